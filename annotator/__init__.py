@@ -1,0 +1,1 @@
+"""Handful's Django project and its one app."""

@@ -1,0 +1,42 @@
+"""What every reader yields and every writer takes."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Span(NamedTuple):
+    """Offsets are Unicode code points, end excluded."""
+
+    start: int
+    end: int
+    label: str
+
+
+@dataclass(slots=True)
+class Record:
+    """One item. `None` means unanswered; an empty list, "nothing applies"."""
+
+    text: str
+    id: str | None = None
+    labels: list[str] | None = None
+    spans: list[Span] | None = None
+    read: list[tuple[int, int]] | None = None  # Only if `spans` covers just a part.
+    meta: dict[str, Any] = field(default_factory=dict)  # The user's other columns.
+    extra: dict[str, Any] = field(default_factory=dict)  # Ours: source, confidence...
+    file: str = ""
+    line: int = 0  # From 1, as in an editor.
+
+
+class FormatError(ValueError):
+    """A file, or one row of it, that cannot be read: where, why, and what to do.
+
+    A reader raises it to refuse the whole file, and yields it to leave one row out.
+    """
+
+    def __init__(self, file: str, line: int | None, cause: str, remedy: str) -> None:
+        super().__init__(file, line, cause, remedy)
+        self.file, self.line, self.cause, self.remedy = file, line, cause, remedy
+
+    def __str__(self) -> str:
+        place = f"{self.file}, line {self.line}" if self.line else self.file
+        return f"{place}: {self.cause}. {self.remedy}."

@@ -1,0 +1,1 @@
+"""Text and arrays in, arrays out. Nothing here imports Django."""

@@ -1,0 +1,116 @@
+"""What the app and the learners hand each other. Light: the web process imports it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Task = Literal["classify", "multilabel", "spans"]
+Rows = NDArray[np.intp]
+Vectors = NDArray[np.float32]
+Progress = Callable[[int, int], None]
+"""Told how many steps are done, and of how many."""
+
+
+def ignore_progress(done: int, total: int) -> None:
+    """The default for callers that show no progress."""
+
+
+class Mark(NamedTuple):
+    """One label on a whole passage or, with offsets, on a span of it.
+
+    Offsets are code points into the passage's *document*, end excluded.
+    """
+
+    label: int
+    start: int | None = None
+    end: int | None = None
+
+
+Answers = Mapping[int, Sequence[Mark]]
+"""Marks by pool row. An empty answer means "read, and nothing applies"."""
+
+
+class LabelText(NamedTuple):
+    """A label's id, which `Mark.label` refers to, and the words that explain it."""
+
+    id: int
+    name: str = ""
+    description: str = ""
+
+
+class Passage(NamedTuple):
+    """The stretch of a document that gets one answer; all of it, when classifying."""
+
+    document: str
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.document[self.start : self.end]
+
+
+@dataclass(frozen=True)
+class Pool:
+    passages: Sequence[Passage]
+    vectors: Vectors | None = None  # (passages, dimensions), once they are encoded
+
+    def take(self, rows: Sequence[int] | Rows) -> "Pool":
+        vectors = None if self.vectors is None else self.vectors[list(rows)]
+        return Pool([self.passages[row] for row in rows], vectors)
+
+
+class Guess(NamedTuple):
+    mark: Mark
+    confidence: float
+
+
+class Prediction(NamedTuple):
+    """`marks` is the model's answer; `guesses` adds its runners-up, best first."""
+
+    marks: tuple[Mark, ...]
+    guesses: tuple[Guess, ...]
+
+
+class Model(Protocol):
+    def predict(self, pool: Pool) -> list[Prediction]:
+        """Predict any passages, encoding them first if `pool` has no vectors."""
+        ...
+
+    def save(self, folder: Path) -> None:
+        """Write safetensors and JSON files, side by side, into an empty folder."""
+        ...
+
+
+class Learner(Protocol):
+    """Learns over one pool, and keeps what it derives from it between rounds."""
+
+    def fit(
+        self,
+        labels: Sequence[LabelText],
+        answers: Answers,
+        *,
+        seed: int,
+        progress: Progress = ignore_progress,
+    ) -> Model | None:
+        """Return None while there is too little to learn from."""
+        ...
+
+    def choose(
+        self,
+        model: Model | None,
+        answers: Answers,
+        candidates: Rows,
+        *,
+        count: int,
+        seed: int,
+    ) -> Rows:
+        """Return up to `count` of the candidate rows, most useful first.
+
+        Every prefix is a good batch. With no model, it is a spread of the pool.
+        """
+        ...

@@ -76,6 +76,14 @@ class Prediction(NamedTuple):
     guesses: tuple[Guess, ...]
 
 
+class Verdict(NamedTuple):
+    """F1 on held-out training labels, before and after fine-tuning the encoder."""
+
+    better: bool
+    before: float
+    after: float
+
+
 class Model(Protocol):
     def predict(self, pool: Pool) -> list[Prediction]:
         """Predict any passages, encoding them first if `pool` has no vectors."""

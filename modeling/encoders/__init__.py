@@ -1,0 +1,1 @@
+"""Pretrained encoders. Importing the package or its catalogue loads no model."""

@@ -1,0 +1,49 @@
+"""Which encoder suits a project. Light: the web process imports it.
+
+An encoder is named by one string: a Hugging Face id with an optional `@revision`, or
+a local folder.
+"""
+
+from collections.abc import Sequence
+
+import py3langid
+
+from modeling.types import Task
+
+ENGLISH = (
+    "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+)
+MULTILINGUAL = (
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    "@e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+)
+
+DEFAULTS: dict[Task, dict[str, str]] = {
+    "classify": {"en": ENGLISH, "mul": MULTILINGUAL},
+    "multilabel": {"en": ENGLISH, "mul": MULTILINGUAL},
+    "spans": {"en": ENGLISH, "mul": MULTILINGUAL},
+}
+
+SAMPLED_TEXTS = 200
+SAMPLED_CHARACTERS = 500
+# The detector misreads some very short English texts, so not all of them must pass.
+ENGLISH_SHARE = 0.8
+
+
+class EncoderUnavailable(Exception):
+    """An encoder cannot be downloaded or opened. The message says why."""
+
+
+def default_encoder(task: Task, texts: Sequence[str], language: str = "") -> str:
+    """Pick by `language`, an ISO code or "mul"; with none, by a sample of `texts`."""
+    english = language.lower() == "en" if language else is_english(texts)
+    return DEFAULTS[task]["en" if english else "mul"]
+
+
+def is_english(texts: Sequence[str]) -> bool:
+    """Weigh each text by its length, since the longer ones are detected better."""
+    step = max(1, len(texts) // SAMPLED_TEXTS)
+    # Text in capitals is taken for other languages.
+    sample = [text[:SAMPLED_CHARACTERS].lower() for text in texts[::step]]
+    english = sum(len(text) for text in sample if py3langid.classify(text)[0] == "en")
+    return english >= ENGLISH_SHARE * sum(map(len, sample))

@@ -1,0 +1,92 @@
+"""Find, download and open an encoder's files: safetensors only, and no remote code."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import snapshot_download
+from huggingface_hub.errors import LocalEntryNotFoundError
+from safetensors import SafetensorError
+from tokenizers import Tokenizer
+from transformers import AutoModel, AutoTokenizer, PreTrainedModel
+from transformers.utils import logging
+
+from modeling.encoders.catalog import EncoderUnavailable
+
+WEIGHTS = "model*.safetensors"
+PATTERNS = [WEIGHTS, "*.json", "*.txt", "*.model"]
+
+# Callers report progress themselves.
+logging.disable_progress_bar()
+
+
+def encoder_folder(name: str) -> Path:
+    """Return the folder that holds the encoder, downloading it only the first time."""
+    folder = Path(name) if Path(name).is_dir() else _cached(name) or _download(name)
+    if not any(folder.glob(WEIGHTS)):
+        raise EncoderUnavailable(
+            f"The encoder {name} has no model.safetensors, and other weight files "
+            "can run code when opened. Choose a model that has one."
+        )
+    return folder
+
+
+def open_encoder(folder: Path) -> tuple[Tokenizer, PreTrainedModel]:
+    """Return a tokenizer that neither pads nor cuts, and the network in float32."""
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        network = AutoModel.from_pretrained(
+            folder, trust_remote_code=False, use_safetensors=True, dtype="float32"
+        )
+    except (OSError, ValueError, SafetensorError) as error:
+        raise EncoderUnavailable(
+            f"The encoder in {folder} cannot be opened: {_first_line(error)}"
+        ) from error
+    backend: Tokenizer = tokenizer.backend_tokenizer
+    backend.no_padding()
+    backend.no_truncation()
+    return backend, network.eval()
+
+
+def read_settings(folder: Path, file: str) -> dict[str, Any]:
+    """Read one of the optional files that sentence-transformers adds to a model."""
+    path = folder / file
+    return json.loads(path.read_bytes()) if path.exists() else {}
+
+
+def _cached(name: str) -> Path | None:
+    try:
+        folder = _snapshot(name, local_files_only=True)
+    except (LocalEntryNotFoundError, ValueError):
+        return None
+    # An interrupted download leaves a folder with only some of the files.
+    whole = all(
+        any(folder.glob(part)) for part in (WEIGHTS, "config.json", "tokenizer*.json")
+    )
+    return folder if whole else None
+
+
+def _download(name: str) -> Path:
+    try:
+        return _snapshot(name, local_files_only=False)
+    except Exception as error:  # The HTTP client's errors share no base with the hub's.
+        raise EncoderUnavailable(
+            f"The encoder {name} is not a folder here, and cannot be downloaded: "
+            f"{_first_line(error)}"
+        ) from error
+
+
+def _snapshot(name: str, *, local_files_only: bool) -> Path:
+    repository, _, revision = name.partition("@")
+    return Path(
+        snapshot_download(
+            repository,
+            revision=revision or None,
+            allow_patterns=PATTERNS,
+            local_files_only=local_files_only,
+        )
+    )
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]

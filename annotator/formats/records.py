@@ -40,3 +40,10 @@ class FormatError(ValueError):
     def __str__(self) -> str:
         place = f"{self.file}, line {self.line}" if self.line else self.file
         return f"{place}: {self.cause}. {self.remedy}."
+
+
+class BadRow(Exception):
+    """A cause and a remedy, from code that does not know which line it is on."""
+
+
+Row = Record | FormatError

@@ -1,0 +1,93 @@
+"""Records from rows of named fields: a table's rows, or JSON objects."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from annotator.formats import cells, limits
+from annotator.formats.columns import KNOWN_NAMES, Fields, Layout, choose_layout
+from annotator.formats.records import BadRow, FormatError, Record, Row
+from annotator.formats.source import Source
+
+FieldRow = tuple[int, Fields] | FormatError  # With its line.
+
+SAMPLE_ROWS = 200
+
+
+def sampled(rows: Iterable[FieldRow]) -> tuple[list[Fields], Iterator[FieldRow]]:
+    """The first rows, to choose by, and all the rows again."""
+    rows = iter(rows)
+    first = list(islice(rows, SAMPLE_ROWS))
+    sample = [row[1] for row in first if not isinstance(row, FormatError)]
+    return sample, chain(first, rows)
+
+
+def records_from(
+    rows: Iterable[FieldRow], source: Source, *, separator: str | None = None
+) -> Iterator[Row]:
+    sample, rows = sampled(rows)
+    columns = dict.fromkeys(chain.from_iterable(sample))
+    layout = choose_layout([*columns], sample, source) if columns else None
+    separator = source.options.label_separator or separator
+    usual = cells.SEPARATORS if source.task == "multilabel" else ()
+    separators = (separator,) if separator else usual
+    for row in rows:
+        if isinstance(row, FormatError):
+            yield row
+            continue
+        line, fields = row
+        if not fields.keys() <= columns.keys():
+            # In JSON, the first labelled row may come long after the sample.
+            new = fields.keys() - columns.keys()
+            columns.update(dict.fromkeys(fields))
+            if not layout or any(key.lower() in KNOWN_NAMES for key in new):
+                sample.append(fields)
+                text = layout.text if layout else ()
+                layout = choose_layout([*columns], sample, source, text=text)
+        if len(columns) > limits.MAX_COLUMNS:
+            raise source.error(
+                line,
+                f"it has more than {limits.MAX_COLUMNS:,} columns",
+                "Remove those that you do not need",
+            )
+        try:
+            record = (
+                _record(fields, layout, separators, source) if layout else Record("")
+            )
+        except BadRow as fault:
+            yield source.error(line, *fault.args)
+        else:
+            record.line = line
+            yield record
+
+
+def _record(
+    fields: Fields, layout: Layout, separators: tuple[str, ...], source: Source
+) -> Record:
+    meta = fields.copy()
+    parts = [meta.pop(column, None) for column in layout.text]
+    if any(isinstance(part, dict | list) for part in parts):
+        raise BadRow("its text is a list or an object", "Choose another text column")
+    record = Record("\n\n".join(filter(None, map(cells.as_text, parts))), meta=meta)
+    if layout.id:
+        meta.pop(layout.id, None)
+        record.id = cells.as_text(fields.get(layout.id)).strip() or None
+    answer = meta.pop(layout.answer, None) if layout.answer else None
+    if meta.get("source") == "model" and "confidence" in meta:
+        source.count("Labels left out because a model gave them")
+    elif source.task == "spans":
+        record.spans = cells.parse_spans(answer)
+        record.read = cells.parse_ranges(meta.get("read"))
+        if record.read is not None or meta.get("read") in ("", None):
+            meta.pop("read", None)
+    else:
+        record.labels = cells.parse_labels(answer, separators)
+        if source.task == "classify" and not record.labels and "source" not in meta:
+            record.labels = None  # Only our own exports mean "none applies" by this.
+    if layout.other_answer and cells.unpack(meta.pop(layout.other_answer, None)):
+        source.count(
+            f"Rows whose “{layout.other_answer}” does not suit this kind of project"
+        )
+    if isinstance(meta.get("meta"), dict):
+        inner = meta.pop("meta")
+        record.meta = meta | inner
+    return record

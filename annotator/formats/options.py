@@ -1,0 +1,49 @@
+"""What a person can tell the readers, and what the readers chose by themselves."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Split = Literal["line", "paragraph", "page", "file"]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """`None` leaves a choice to the reader; an empty column name means "none".
+
+    `ReadOptions(**json.loads(json.dumps(asdict(options))))` equals `options`.
+    """
+
+    format: str | None = None  # A key of `reading.FORMATS`.
+    encoding: str | None = None
+    text_columns: tuple[str, ...] = ()
+    label_column: str | None = None
+    id_column: str | None = None
+    header_line: int | None = None  # 0 for a table with no header.
+    sheet: str | None = None
+    split: Split | None = None
+    label_separator: str | None = None
+    folder_labels: bool | None = None  # Is a subfolder's name its files' label?
+    offsets: Literal["code-points", "utf-16"] | None = None
+    empty_is_answer: bool | None = None  # Does "no spans" mean that it was read?
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text_columns", tuple(self.text_columns))
+
+
+@dataclass
+class Choices:
+    """What a preview shows, so that it can be changed. Known after the first row."""
+
+    format: str = ""
+    encoding: str = ""
+    columns: list[str] = field(default_factory=list)
+    text_columns: list[str] = field(default_factory=list)
+    label_column: str = ""
+    id_column: str = ""
+    header_line: int | None = None
+    sheets: list[str] = field(default_factory=list)
+    sheet: str = ""
+    split: str = ""
+    folder_labels: bool | None = None
+    offsets: str = ""
+    empty_is_answer: bool | None = None

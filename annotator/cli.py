@@ -1,0 +1,34 @@
+"""The `handful` command: Django's command runner, with a help page of our own."""
+
+import os
+import sys
+from importlib.metadata import version
+
+import django
+from django.core.management import (
+    execute_from_command_line,
+    get_commands,
+    load_command_class,
+)
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotator.settings")
+    match sys.argv[1:]:
+        case [] | ["help" | "--help" | "-h"]:
+            print(_overview())
+        case ["version" | "--version"]:
+            print(version("handful"))
+        case [name, *arguments]:
+            execute_from_command_line(["handful", name.replace("-", "_"), *arguments])
+
+
+def _overview() -> str:
+    django.setup()
+    ours = sorted(name for name, app in get_commands().items() if app == "annotator")
+    lines = [
+        f"  {name.replace('_', '-'):<16}{load_command_class('annotator', name).help}"
+        for name in ours
+    ]
+    footer = "`handful COMMAND --help` tells more. Django's own commands work too."
+    return "\n".join(["usage: handful COMMAND ...", "", *lines, "", footer])

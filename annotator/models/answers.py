@@ -1,0 +1,109 @@
+from typing import Self
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from annotator.models.accounts import User
+from annotator.models.items import Passage
+from annotator.models.projects import Label, Project
+from modeling.types import Mark
+
+
+class Source(models.TextChoices):
+    PERSON = "person"
+    BULK = "bulk"
+    REVIEW = "review"
+    IMPORT = "import"
+    MODEL = "model"
+
+
+class AnswerQuerySet(models.QuerySet["Answer"]):
+    def current(self) -> Self:
+        return self.filter(superseded_at=None)
+
+    def supersede(self) -> int:
+        return self.current().update(superseded_at=timezone.now())
+
+
+class Answer(models.Model):
+    """One decision on one passage. A correction is a new row.
+
+    With no marks it says "nothing applies", which is not the same as a skip.
+    """
+
+    project = models.ForeignKey(
+        Project, models.CASCADE, related_name="answers", db_index=False
+    )
+    passage = models.ForeignKey(Passage, models.CASCADE, related_name="answers")
+    author = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="answers", db_index=False
+    )
+    source = models.CharField(max_length=6, choices=Source, default=Source.PERSON)
+    skipped = models.BooleanField(default=False)
+    # The queue chose the passage, and not the person: only such answers may score.
+    served = models.BooleanField(default=False)
+    suggestion = models.JSONField(null=True)  # The marks that were on offer.
+    seconds = models.FloatField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    superseded_at = models.DateTimeField(null=True)
+
+    objects = AnswerQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["passage", "author", "source"],
+                condition=Q(superseded_at=None, author__isnull=False),
+                name="answer_one_current_per_author",
+            )
+        ]
+        indexes = [
+            models.Index(fields=["project", "author", "id"], name="answer_history")
+        ]
+
+    def as_marks(self) -> list[Mark]:
+        return sorted(Mark(m.label_id, m.start, m.end) for m in self.marks.all())
+
+
+class AnswerMark(models.Model):
+    """A label on the whole passage or, with offsets into the item, on a span."""
+
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="marks")
+    label = models.ForeignKey(Label, models.RESTRICT, related_name="marks")
+    start = models.PositiveIntegerField(null=True)
+    end = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(start=None, end=None)
+                | Q(start__isnull=False, end__isnull=False, start__lt=F("end")),
+                name="mark_is_whole_or_span",
+            )
+        ]
+
+
+class Lease(models.Model):
+    """The top of the queue: a row for each answer that a passage still wants."""
+
+    project = models.ForeignKey(
+        Project, models.CASCADE, related_name="leases", db_index=False
+    )
+    passage = models.ForeignKey(
+        Passage, models.CASCADE, related_name="leases", db_index=False
+    )
+    seat = models.PositiveSmallIntegerField(default=0)
+    rank = models.IntegerField(null=True)  # None: drawn at random, not ranked.
+    prediction = models.JSONField(null=True)  # See `services.suggestions`.
+    holder = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    expires_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["passage", "seat"], name="lease_seat_once"),
+            models.UniqueConstraint(
+                fields=["passage", "holder"], name="lease_one_seat_each"
+            ),
+        ]
+        indexes = [models.Index(fields=["project", "rank"], name="lease_queue")]

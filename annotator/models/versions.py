@@ -1,0 +1,34 @@
+from django.db import models
+
+from annotator.models.projects import Project
+
+
+class ModelVersion(models.Model):
+    """A trained model. Its files are written whole before this row exists."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    folder = models.TextField(blank=True)  # In the storage; empty once pruned.
+    encoder = models.TextField(blank=True)  # Empty: word counts only.
+    seed = models.PositiveIntegerField()
+    trained_on = models.PositiveIntegerField()  # Labelled passages.
+    inputs_digest = models.CharField(max_length=64)  # The same inputs, the same model.
+    scores = models.JSONField(null=True)  # See `services.scores`.
+    seconds = models.FloatField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        get_latest_by = "number"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "number"], name="version_number_once"
+            )
+        ]
+
+
+class VectorShard(models.Model):
+    """A stored file of passage ids and their vectors under one encoder."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="shards")
+    encoder = models.TextField()
+    path = models.TextField()

@@ -1,0 +1,1 @@
+"""Every rule, a module per subject. Pages, API and commands all call these."""

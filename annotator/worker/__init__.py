@@ -1,0 +1,1 @@
+"""What the background jobs do: the only importer of the heavy parts of modeling."""

@@ -17,7 +17,7 @@ MAX_CHARACTERS = 900
 # A document's language is unknown, so a full stop must end a sentence in all of these.
 _LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pl", "pt", "ru")
 _UNSPACED_RUN = regex.compile(rf"{UNSPACED}+")
-_WORD_AND_STOP = regex.compile(r"(?r)(\w{1,12})\. *")
+_WORD_AND_STOP = regex.compile(r"(?r)(\w{1,12}) ?\.")
 _CONTINUATION = regex.compile(r"[\p{Ll}\d§(,;]")
 # Where to cut a sentence that is too long, best first. Each finds the last match.
 _PAUSES = [

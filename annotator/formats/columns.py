@@ -48,21 +48,27 @@ def choose_layout(
     source: Source,
     *,
     text: Sequence[str] = (),
+    answered: bool = False,
 ) -> Layout:
     options = source.options
     source.choices.columns = list(columns)
-    text = text or [_asked_for(name, columns, source) for name in options.text_columns]
+    text = text or [asked_for(name, columns, source) for name in options.text_columns]
     free = [column for column in columns if column not in text]
     if options.id_column is None:
         id_column = find_column(ID_NAMES, free)
     else:
-        id_column = _asked_for(options.id_column, columns, source)
-    labels, spans = _answer_columns(free, sample)
+        id_column = asked_for(options.id_column, columns, source)
+    labels, spans = answer_columns(free, sample)
     answer, other = (spans, labels) if source.task == "spans" else (labels, spans)
     if source.task == "spans" and plain_name(other) not in ("labels", "label", "cats"):
         other = ""  # Such as "category": worth showing beside the text.
-    if options.label_column is not None:
-        answer = _asked_for(options.label_column, columns, source)
+    if answered:
+        answer = other = ""
+    else:
+        if options.label_column is not None:
+            answer = asked_for(options.label_column, columns, source)
+        source.choices.answer_columns = list(columns)
+        source.choices.label_column = answer
     if not text:
         free = [column for column in free if column not in (id_column, answer, other)]
         text = [_text_column(free, sample, source)]
@@ -71,7 +77,7 @@ def choose_layout(
     return layout
 
 
-def _asked_for(name: str, columns: Sequence[str], source: Source) -> str:
+def asked_for(name: str, columns: Sequence[str], source: Source) -> str:
     if not name or name in columns:
         return name
     if column := find_column([plain_name(name)], columns):
@@ -81,7 +87,7 @@ def _asked_for(name: str, columns: Sequence[str], source: Source) -> str:
     )
 
 
-def _answer_columns(columns: list[str], sample: Sequence[Fields]) -> tuple[str, str]:
+def answer_columns(columns: list[str], sample: Sequence[Fields]) -> tuple[str, str]:
     with_spans = [c for c in columns if any(holds_spans(row.get(c)) for row in sample)]
     with_none = [
         column
@@ -126,7 +132,7 @@ def _letters(column: str, sample: Sequence[Fields]) -> int:
 def _announce(layout: Layout, source: Source) -> None:
     choices = source.choices
     choices.text_columns = list(layout.text)
-    choices.label_column, choices.id_column = layout.answer, layout.id
+    choices.id_column = layout.id
     kind = "spans" if source.task == "spans" else "labels"
     parts = [f"Took the text from {quoted(*layout.text)}"]
     if layout.answer:

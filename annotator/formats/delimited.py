@@ -24,6 +24,13 @@ ONE_COLUMN = "\x1f"  # A separator that no text holds.
 csv.field_size_limit(limits.MAX_ROW_CHARACTERS)
 
 
+def has_header(head: str) -> bool:
+    """Excel saves a tab-separated table as .txt."""
+    first = head.lstrip().partition("\n")[0][:2000]
+    names = {plain_name(cell.strip('" ')) for cell in re.split("[,;\t]", first)}
+    return len(names & KNOWN_NAMES) > 1 or ("text" in names and "\t" in first)
+
+
 def read_rows(source: Source) -> Iterator[FieldRow]:
     return named_rows(read_grid(source), source)
 

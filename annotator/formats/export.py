@@ -1,12 +1,12 @@
 """What every writer is told, and the parts that writers share."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, TypeVar
 
 from annotator.formats.cells import as_text, labels_cell
-from annotator.formats.notes import Notes
+from annotator.formats.notes import Notes, quoted
 from annotator.formats.records import Record, Span
 from modeling.types import Task
 
@@ -38,6 +38,7 @@ class Writer:
     content_type: str
     pieces: Write
     tasks: tuple[Task, ...] = ("classify", "multilabel", "spans")
+    is_heavy: bool = False  # It loads libraries that only the worker should.
 
     def write(self, records: Iterable[Record], export: Export) -> Iterator[bytes]:
         yield from chunked(self.pieces(records, export))
@@ -61,6 +62,28 @@ def batched(values: Iterable[T], size: int) -> Iterator[list[T]]:
         yield batch
 
 
+def whole_answers(records: Iterable[Record], export: Export) -> Iterator[Record]:
+    """For formats that would pass unread text off as having no spans."""
+    for record in records:
+        if record.read is None:
+            yield record
+        else:
+            export.tally.count("Partly read items, written as unlabelled")
+            yield replace(record, spans=None, read=None)
+
+
+def one_word_names(export: Export) -> dict[str, str]:
+    """New names for the labels that hold a space, distinct from all the others."""
+    names: dict[str, str] = {}
+    for label in export.labels:
+        if (name := "_".join(label.split())) != label:
+            while name in export.labels or name in names.values():
+                name += "_"
+            names[label] = name
+            export.tally.count("Labels written with “_” for each space", quoted(label))
+    return names
+
+
 def span_objects(spans: list[Span] | None) -> list[dict[str, Any]] | None:
     if spans is None:
         return None
@@ -75,9 +98,7 @@ def table_rows(records: Iterable[Record], export: Export) -> Iterator[list[Any]]
         "spans": ["spans", "read"],
     }
     ours = ["id", "text", *answer[export.task], *export.extra_keys]
-    yield ours + [
-        f"meta.{key}" if key.lower() in ours else key for key in export.meta_keys
-    ]
+    yield ours + distinct_titles(export.meta_keys, ours)
     for record in records:
         yield [
             record.id,
@@ -92,3 +113,7 @@ def answer_cells(record: Record, task: Task) -> list[str]:
     if task == "spans":
         return [as_text(span_objects(record.spans)), as_text(record.read)]
     return [labels_cell(record.labels, several=task == "multilabel")]
+
+
+def distinct_titles(meta_keys: list[str], ours: list[str]) -> list[str]:
+    return [f"meta.{key}" if key.lower() in ours else key for key in meta_keys]

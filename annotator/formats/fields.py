@@ -1,6 +1,7 @@
 """Records from rows of named fields: a table's rows, or JSON objects."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 
 from annotator.formats import cells, limits
@@ -11,6 +12,7 @@ from annotator.formats.source import Source
 FieldRow = tuple[int, Fields] | FormatError  # With its line.
 
 SAMPLE_ROWS = 200
+ANSWER = "\0answer"  # Where a tool's own reader leaves a row's labels or spans.
 
 
 def sampled(rows: Iterable[FieldRow]) -> tuple[list[Fields], Iterator[FieldRow]]:
@@ -21,12 +23,23 @@ def sampled(rows: Iterable[FieldRow]) -> tuple[list[Fields], Iterator[FieldRow]]
     return sample, chain(first, rows)
 
 
+def answered_records(rows: Iterable[FieldRow], source: Source) -> Iterator[Row]:
+    """For rows that hold their answer under `ANSWER`."""
+    return records_from(rows, source, answered=True)
+
+
 def records_from(
-    rows: Iterable[FieldRow], source: Source, *, separator: str | None = None
+    rows: Iterable[FieldRow],
+    source: Source,
+    *,
+    separator: str | None = None,
+    answered: bool = False,
 ) -> Iterator[Row]:
     sample, rows = sampled(rows)
     columns = dict.fromkeys(chain.from_iterable(sample))
-    layout = choose_layout([*columns], sample, source) if columns else None
+    columns.pop(ANSWER, None)
+    choose = partial(choose_layout, sample=sample, source=source, answered=answered)
+    layout = choose([*columns]) if columns else None
     separator = source.options.label_separator or separator
     usual = cells.SEPARATORS if source.task == "multilabel" else ()
     separators = (separator,) if separator else usual
@@ -35,14 +48,14 @@ def records_from(
             yield row
             continue
         line, fields = row
+        answer = fields.pop(ANSWER, None)
         if not fields.keys() <= columns.keys():
             # In JSON, the first labelled row may come long after the sample.
             new = fields.keys() - columns.keys()
             columns.update(dict.fromkeys(fields))
             if not layout or any(key.lower() in KNOWN_NAMES for key in new):
                 sample.append(fields)
-                text = layout.text if layout else ()
-                layout = choose_layout([*columns], sample, source, text=text)
+                layout = choose([*columns], text=layout.text if layout else ())
         if len(columns) > limits.MAX_COLUMNS:
             raise source.error(
                 line,
@@ -57,6 +70,10 @@ def records_from(
             yield source.error(line, *fault.args)
         else:
             record.line = line
+            if answered and source.task == "spans":
+                record.spans = answer
+            elif answered:
+                record.labels = answer
             yield record
 
 
@@ -72,7 +89,7 @@ def _record(
         meta.pop(layout.id, None)
         record.id = cells.as_text(fields.get(layout.id)).strip() or None
     answer = meta.pop(layout.answer, None) if layout.answer else None
-    if meta.get("source") == "model" and "confidence" in meta:
+    if answer and meta.get("source") == "model" and "confidence" in meta:
         source.count("Labels left out because a model gave them")
     elif source.task == "spans":
         record.spans = cells.parse_spans(answer)

@@ -13,9 +13,9 @@ class Notes:
         self._counts: Counter[str] = Counter()
         self._places: dict[str, list[str]] = {}
 
-    def say(self, sentence: str) -> None:
+    def say(self, sentence: str, *, first: bool = False) -> None:
         if len(self.sentences) < MAX_NOTES and sentence not in self.sentences:
-            self.sentences.append(sentence)
+            self.sentences.insert(0 if first else len(self.sentences), sentence)
 
     def count(self, what: str, place: str = "", times: int = 1) -> None:
         """Tally something that recurs; `close` turns each tally into a sentence."""

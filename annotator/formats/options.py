@@ -22,12 +22,16 @@ class ReadOptions:
     sheet: str | None = None
     split: Split | None = None
     label_separator: str | None = None
+    tag_names: tuple[str, ...] = ()  # For tags that are stored as numbers.
+    ocr: bool = True  # A preview does without, as it takes seconds a page.
+    ocr_language: str | None = None  # Tesseract's name for it, such as "deu".
     folder_labels: bool | None = None  # Is a subfolder's name its files' label?
     offsets: Literal["code-points", "utf-16"] | None = None
     empty_is_answer: bool | None = None  # Does "no spans" mean that it was read?
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "text_columns", tuple(self.text_columns))
+        object.__setattr__(self, "tag_names", tuple(self.tag_names))
 
 
 @dataclass
@@ -39,6 +43,7 @@ class Choices:
     columns: list[str] = field(default_factory=list)
     text_columns: list[str] = field(default_factory=list)
     label_column: str = ""
+    answer_columns: list[str] = field(default_factory=list)  # Its alternatives.
     id_column: str = ""
     header_line: int | None = None
     sheets: list[str] = field(default_factory=list)

@@ -26,7 +26,7 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _usual_split(source: Source) -> Split:
-    if source.depth:
+    if not source.is_alone:
         return "file"
     blocks = re.split(r"\n\s*\n", source.head.strip())
     wrapped = sum("\n" in block for block in blocks)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+PAGE_BREAK = "\n\f\n"  # Between a PDF's pages, so an offset tells its page.
+
 
 class Span(NamedTuple):
     """Offsets are Unicode code points, end excluded."""

@@ -20,6 +20,18 @@ SAMPLE_SIZE = 64 * 1024
 
 
 @dataclass
+class Unpacked:
+    """What one upload has expanded to, over all the archives within it."""
+
+    size: int = 0
+    files: int = 0
+
+    @property
+    def is_over_limit(self) -> bool:
+        return self.size > limits.MAX_FILE_BYTES or self.files > limits.MAX_ZIP_FILES
+
+
+@dataclass
 class Source:
     file: BinaryIO
     name: str
@@ -28,6 +40,8 @@ class Source:
     notes: Notes = field(default_factory=Notes)
     choices: Choices = field(default_factory=Choices)
     depth: int = 0  # How many archives it lies in.
+    is_alone: bool = True  # Or one of a folder's files, and so likely a document.
+    unpacked: Unpacked = field(default_factory=Unpacked)
 
     @property
     def suffix(self) -> str:
@@ -42,6 +56,15 @@ class Source:
         if line:
             place.append(f"line {line}")
         self.notes.count(what, ", ".join(place), times)
+
+    def check_unpacked(self) -> None:
+        if self.unpacked.is_over_limit:
+            raise self.error(
+                None,
+                f"it unpacks to more than {limits.in_words(limits.MAX_FILE_BYTES)} "
+                f"or {limits.MAX_ZIP_FILES:,} files",
+                "Import it in parts",
+            )
 
     def first_bytes(self, size: int) -> bytes:
         self.file.seek(0)
@@ -93,12 +116,7 @@ class Source:
         sample = next((b for b in blocks if not b.isascii() or b"\0" in b), None)
         if sample is None:
             return "utf-8"
-        guess = chardet.detect(
-            sample + self.file.read(SAMPLE_SIZE),
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
-            prefer_superset=True,
-        )
-        encoding = (guess["encoding"] or "utf-8").lower()
+        encoding = _likeliest_encoding(sample + self.file.read(SAMPLE_SIZE))
         if not encoding.startswith("utf"):
             words = sample.decode(encoding, "ignore").split()
             example = next((word for word in words if not word.isascii()), "")
@@ -134,3 +152,22 @@ class Source:
         finally:
             if not self.file.closed:
                 text.detach()  # The caller closes the file.
+
+
+def _likeliest_encoding(sample: bytes) -> str:
+    as_utf8 = sample.decode(errors="replace")
+    accents = len(as_utf8) - len(as_utf8.encode("ascii", "ignore"))
+    if accents > 4 * as_utf8.count("\ufffd") and b"\0" not in sample:
+        return "utf-8"  # One broken byte must cost its row, not garble all the others.
+    guesses = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+    )
+    # On a word or two it is a toss-up, which goes to what Excel most often writes.
+    best = max(
+        guesses,
+        key=lambda g: g["confidence"] + 0.01 * (g["encoding"] == "Windows-1252"),
+    )
+    return (best["encoding"] or "utf-8").lower()

@@ -1,6 +1,7 @@
 """Read and write whole files, for the tests of every format."""
 
 import io
+import zipfile
 from dataclasses import dataclass
 
 from annotator.formats.options import Choices
@@ -51,6 +52,14 @@ def read(content, name, task="classify", **options):
 def read_shared(path, task="classify", **options):
     file = shared_file(path)
     return read(file.read_bytes(), file.name, task, **options)
+
+
+def zip_of(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
 
 
 def write(records, format, task="classify", **details):

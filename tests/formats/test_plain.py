@@ -62,3 +62,16 @@ def test_options_survive_json():
     options = ReadOptions(text_columns=("a", "b"), label_column="", split="line")
 
     assert ReadOptions(**json.loads(json.dumps(asdict(options)))) == options
+
+
+def test_one_broken_byte_costs_only_its_row():
+    content = "Die Tür\n".encode() * 20 + b"\xff\n"
+
+    result = read(content, "a.txt")
+
+    assert (set(result.texts), len(result.errors)) == ({"Die Tür"}, 1)
+
+
+@pytest.mark.parametrize("text", ["naïve", "It costs £5", "São Paulo", "It’s “fine”"])
+def test_a_word_or_two_from_western_excel_is_read_rightly(text):
+    assert read(f"text\n{text}\n".encode("cp1252"), "a.csv").texts == [text]

@@ -1,0 +1,69 @@
+import pytest
+
+from annotator.anonymising.identifiers import KINDS, find_identifiers
+from annotator.anonymising.places import Finder
+
+
+def found(text, kinds=KINDS):
+    return [(text[p.start : p.end], p.label) for p in Finder([], kinds).find(text)]
+
+
+@pytest.mark.parametrize(
+    ("value", "kind"),
+    [
+        ("ana.o'neil+shop@mail.example.co.uk", "EMAIL"),
+        ("józef@przykład.example", "EMAIL"),
+        ("ana (at) example (dot) org", "EMAIL"),
+        ("+44 (0)20 7946 0958", "PHONE"),
+        ("(202) 555-0143", "PHONE"),
+        ("202-555-0143", "PHONE"),
+        ("030 / 23125 000", "PHONE"),
+        ("01.99.00.12.34", "PHONE"),
+        ("07700900123", "PHONE"),
+        ("０３-１２３４-５６７８", "PHONE"),
+        ("4111 1111 1111 1111", "CARD"),
+        ("4111-1111-1111-1112", "CARD"),
+        ("378282246310005", "CARD"),
+        ("DE89 3704 0044 0532 0130 00", "ACCOUNT"),
+        ("gb82west12345698765432", "ACCOUNT"),
+        ("536-90-4399", "NATIONAL_ID"),
+        ("390.533.447-05", "NATIONAL_ID"),
+        ("44051401359", "NATIONAL_ID"),
+        ("54362315K", "NATIONAL_ID"),
+        ("RCCMNL83S18D969H", "NATIONAL_ID"),
+        ("131052-308T", "NATIONAL_ID"),
+        ("QQ 12 34 56 C", "NATIONAL_ID"),
+    ],
+)
+def test_an_identifier_is_found_whole(value, kind):
+    assert found(f"Use {value} from now on.") == [(value, kind)]
+    assert found(f"Mine ({value}).") == [(value, kind)]
+
+
+def test_a_short_number_counts_after_the_word_account():
+    assert found("My account no. is 123456.") == [("123456", "ACCOUNT")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Due on 2024-05-01 10:30, or 01.05.2024, for 2019-2020.",
+        "It cost $12500000, then 1,250,000.50 or 1.250.000.",
+        "Order 4711 of 12 items, pi is 3.14159265, @home.",
+    ],
+)
+def test_dates_amounts_and_short_numbers_stay(text):
+    assert found(text) == []
+
+
+def test_only_the_kinds_asked_for_are_found():
+    assert found("ana@example.org, +1 202 555 0143", ["EMAIL"]) == [
+        ("ana@example.org", "EMAIL")
+    ]
+
+
+@pytest.mark.parametrize("unit", ["1", "1 ", "a", "a.", "A1-", "(1"])
+def test_a_long_run_of_anything_is_got_through(unit):
+    text = "@ " + unit * 20_000
+
+    assert all(span.end <= len(text) for span in find_identifiers(text, KINDS))

@@ -22,7 +22,7 @@ _CONTINUATION = regex.compile(r"[\p{Ll}\d§(,;]")
 # Where to cut a sentence that is too long, best first. Each finds the last match.
 _PAUSES = [
     regex.compile(rf"(?r){pause}")
-    for pause in (r"[.!?]\s*\n", r";\s|[；。]", r"\n", r"[,:]\s|[，、：]", r"\s")
+    for pause in (r"\w{5} ?[.!?]\s|。", r";\s|；", r"\n", r"[,:]\s|[，、：]", r"\s")
 ]
 
 

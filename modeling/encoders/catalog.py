@@ -21,7 +21,10 @@ MULTILINGUAL = (
 DEFAULTS: dict[Task, dict[str, str]] = {
     "classify": {"en": ENGLISH, "mul": MULTILINGUAL},
     "multilabel": {"en": ENGLISH, "mul": MULTILINGUAL},
-    "spans": {"en": ENGLISH, "mul": MULTILINGUAL},
+    "spans": {
+        "en": "FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+        "mul": "FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+    },
 }
 
 SAMPLED_TEXTS = 200

@@ -1,0 +1,1 @@
+"""Taggers: they learn which spans of a passage carry which label."""

@@ -1,0 +1,135 @@
+"""Train the tagger's network on answered passages, and on unanswered ones."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from modeling.augmentation.mentions import Replacer
+from modeling.encoders.precision import has_bfloat16
+from modeling.losses import consistency_loss
+from modeling.taggers.network import Noise, TagNetwork
+from modeling.taggers.reading import Reading
+from modeling.taggers.settings import Settings
+from modeling.taggers.tags import Lattice, Tags
+from modeling.types import Progress, Rows, ignore_progress
+
+WARM_UP = 0.1
+# Before this share of the steps, the network's own answers are not worth learning.
+UNLABELLED_FROM = 0.4
+
+
+def sequence_loss(logits: Tensor, lengths: Sequence[int], targets: Tensor) -> Tensor:
+    """Has the gradient of a CRF's negative log-likelihood, though not its value.
+
+    That gradient is the marginals less the targets, so autograd need not follow the
+    forward-backward pass. logits, targets: (tokens, tags).
+    """
+    return (logits * (_marginals(logits, lengths) - targets)).sum() / len(logits)
+
+
+def rate_share(done: float) -> float:
+    """The learning rate's share of its peak: up during the warm-up, then down to 0."""
+    return min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+
+
+def shuffled_batches(
+    lengths: Sequence[int], tokens: int, random: np.random.Generator
+) -> Iterator[list[int]]:
+    """Yield, without end, the numbers of passages that add up to `tokens` or so."""
+    batch, size = [], 0
+    while True:
+        for number in random.permutation(len(lengths)).tolist():
+            batch.append(number)
+            size += lengths[number]
+            if size >= tokens:
+                yield batch
+                batch, size = [], 0
+
+
+def train(
+    labelled: Sequence[Reading],
+    tags: Sequence[Tags],
+    unlabelled: Sequence[Reading],
+    *,
+    kinds: int,
+    settings: Settings,
+    seed: int,
+    progress: Progress = ignore_progress,
+) -> TagNetwork:
+    """No reading may be empty."""
+    network = TagNetwork.untrained(labelled, kinds=kinds, seed=seed)
+    noise = Noise(np.random.default_rng(seed))
+    terms = [_labelled_losses(network, labelled, tags, settings, noise)]
+    optimiser = torch.optim.AdamW(
+        network.parameters(), weight_decay=settings.weight_decay, fused=True
+    )
+    wanted = settings.epochs * sum(map(len, labelled)) / settings.batch_tokens
+    steps = int(np.clip(wanted, settings.fewest_steps, settings.most_steps))
+    learns_unlabelled = unlabelled and (settings.consistency or settings.self_training)
+    for step in range(steps):
+        if learns_unlabelled and step == int(steps * UNLABELLED_FROM):
+            terms.append(_unlabelled_losses(network, unlabelled, settings, noise))
+        share = rate_share((step + 0.5) / steps)
+        optimiser.param_groups[0]["lr"] = settings.learning_rate * share
+        optimiser.zero_grad()
+        with torch.autocast("cpu", enabled=has_bfloat16(torch.device("cpu"))):
+            loss = torch.stack([next(term) for term in terms]).sum()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+        optimiser.step()
+        progress(step + 1, steps)
+    return network.eval()
+
+
+def _labelled_losses(
+    network: TagNetwork,
+    readings: Sequence[Reading],
+    tags: Sequence[Tags],
+    settings: Settings,
+    noise: Noise,
+) -> Iterator[Tensor]:
+    vectors, features = network.inputs(readings)
+    replacer = Replacer(np.concatenate(tags), noise.random)
+    lengths = [len(reading) for reading in readings]
+    passages: list[Rows] = [
+        np.arange(*ends) for ends in pairwise(np.cumsum([0, *lengths]))
+    ]
+    for batch in shuffled_batches(lengths, settings.batch_tokens, noise.random):
+        altered = [
+            replacer.replace_mentions(passages[number], settings.mention_replacement)
+            for number in batch
+        ]
+        sizes = [len(rows) for rows in altered]
+        rows = replacer.replace_tokens(
+            np.concatenate(altered), settings.token_replacement
+        )
+        index = torch.from_numpy(rows)
+        logits = network(vectors.index_select(0, index), features[index], sizes, noise)
+        targets = F.one_hot(torch.from_numpy(replacer.tags[rows]), logits.shape[1])
+        yield sequence_loss(logits, sizes, targets)
+
+
+def _unlabelled_losses(
+    network: TagNetwork, readings: Sequence[Reading], settings: Settings, noise: Noise
+) -> Iterator[Tensor]:
+    """Teach a noisy view of each passage what the clean view says."""
+    lengths = [len(reading) for reading in readings]
+    for batch in shuffled_batches(lengths, settings.batch_tokens, noise.random):
+        sizes = [lengths[number] for number in batch]
+        inputs = network.inputs([readings[number] for number in batch])
+        noisy = network(*inputs, sizes, noise)
+        with torch.no_grad():
+            clean = network(*inputs, sizes)
+        agreement = consistency_loss(noisy.softmax(dim=1), clean.softmax(dim=1))
+        # Doubled logits favour the likeliest tag sequence, without discarding doubt.
+        own_answers = sequence_loss(noisy, sizes, _marginals(2 * clean, sizes))
+        yield settings.consistency * agreement + settings.self_training * own_answers
+
+
+def _marginals(logits: Tensor, lengths: Sequence[int]) -> Tensor:
+    lattice = Lattice(logits.detach().float().cpu().numpy(), lengths)
+    return torch.from_numpy(lattice.marginals).to(logits.device, torch.float32)

@@ -1,6 +1,5 @@
 """CoNLL: a token and its tag on each line, and an empty line after each sentence."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
@@ -24,8 +23,8 @@ def recognises(head: str) -> bool:
 
 
 def _cells(line: str) -> list[str]:
-    line = line.strip(" \t\r\n")
-    return re.split(r" *\t[ \t]*", line) if "\t" in line else re.split(" +", line)
+    cells = line.strip(" \t\r\n").split("\t" if "\t" in line.strip() else " ")
+    return [word for cell in cells if (word := cell.strip(" "))]
 
 
 def _is_token(line: str) -> bool:

@@ -109,9 +109,10 @@ def _fit(head: str, separator: str) -> tuple[int, float]:
 def _is_padded(head: str, separator: str) -> bool:
     """Was it typed with a space after each separator, as in `a, "b, c"`?"""
     lines = [line for line in head.splitlines()[:20] if separator in line]
-    outside_quotes = re.sub(r'"[^"]*"', "x", "\n".join(lines))
+    outside_quotes = re.sub(r'"[^"]*"', " ", "\n".join(lines))
     pattern = re.escape(separator) + r"[^ \n]"
-    return len(lines) > 1 and not re.search(pattern, outside_quotes)
+    is_spaced = bool(lines) and separator + " " in lines[0]
+    return is_spaced and len(lines) > 1 and not re.search(pattern, outside_quotes)
 
 
 def _quotes_pair_up(source: Source) -> bool:

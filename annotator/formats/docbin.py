@@ -1,6 +1,7 @@
 """spaCy's DocBin, ready for `spacy train`."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from annotator.formats.export import Export
 from annotator.formats.records import Record
@@ -10,30 +11,36 @@ from annotator.formats.tokens import Token, tagged_tokens
 def write(records: Iterable[Record], export: Export) -> Iterator[bytes]:
     from spacy.tokens import Doc, DocBin
     from spacy.vocab import Vocab
+    from srsly.msgpack import Packer
 
     vocab = Vocab()
-    docs = DocBin(attrs=["ENT_IOB", "ENT_TYPE"], store_user_data=True)
+    docs = DocBin(attrs=["ENT_IOB", "ENT_TYPE"])
+    pack = Packer().pack  # DocBin would make one for each Doc, which doubles the time.
     for record in records:
         words, spaces = _words_and_spaces(record)
         doc = Doc(vocab, words=words, spaces=spaces)
-        doc.user_data.update(record.extra, id=record.id)
         if record.labels is not None:
             doc.cats = {name: float(name in record.labels) for name in export.labels}
         if record.spans is not None:
-            found = [doc.char_span(a, b, label) for a, b, label in _trimmed(record)]
-            read = [(0, len(record.text))] if record.read is None else record.read
-            tagged = {token.i for span in found if span for token in span}
-            outside = [
-                doc[token.i : token.i + 1]
-                for token in doc
-                if token.i not in tagged and any(a <= token.idx < b for a, b in read)
-            ]
-            # Unread tokens are "missing", from which spaCy learns nothing.
-            doc.set_ents([s for s in found if s], outside=outside, default="missing")
+            _set_entities(doc, record)
         docs.add(doc)
+        docs.user_data.append(pack({**record.extra, "id": record.id}))
+    docs.store_user_data = True
     if export.meta_keys:
         export.tally.say("Metadata was left out; ids are in each Doc's user_data.")
     yield docs.to_bytes()
+
+
+def _set_entities(doc: Any, record: Record) -> None:
+    """Unread tokens are marked as missing, and spaCy learns nothing from those."""
+    entities = [span for found in _trimmed(record) if (span := doc.char_span(*found))]
+    unread = []
+    if record.read is not None:
+        edges = [0, *(edge for pair in record.read for edge in pair), len(record.text)]
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            if start < end:
+                unread.append(doc.char_span(start, end, alignment_mode="contract"))
+    doc.set_ents(entities, missing=[span for span in unread if span])
 
 
 def _trimmed(record: Record) -> Iterator[tuple[int, int, str]]:

@@ -70,6 +70,7 @@ def test_a_text_of_two_million_characters_is_read():
         'Survey, May\n\ntext,label\n"Late, again",late\n,\n\nDented,damage\n',
         'Comment,\ntext,label\n"Late, again",late\ntext,label\nDented,damage\n',
         'label, text\nlate, "Late, again"\ndamage, Dented\n',
+        'id, text, label\n1,"Late, again", late\n2, Dented, damage\n',
         ',text,label,\r0,"Late, again",late,\r1,Dented,damage,\r',
     ],
 )

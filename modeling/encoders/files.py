@@ -1,6 +1,7 @@
 """Find, download and open an encoder's files: safetensors only, and no remote code."""
 
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +47,15 @@ def open_encoder(folder: Path) -> tuple[Tokenizer, PreTrainedModel]:
     backend.no_padding()
     backend.no_truncation()
     return backend, network.eval()
+
+
+def copy_encoder(source: Path, target: Path) -> None:
+    """Copy the files that `open_encoder` may read; a download's are only links."""
+    for pattern in PATTERNS:
+        for file in source.rglob(pattern):
+            copy = target / file.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
 
 
 def read_settings(folder: Path, file: str) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Altered copies of texts that should keep their labels."""

@@ -1,0 +1,102 @@
+"""A vector per class, moved by the unlabelled pool: the Pi model's part of the learner.
+
+A class starts as the sum of its examples. Training moves it towards the middle of
+its cluster, under all the terms of `modeling.losses`.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from modeling import losses
+from modeling.classifiers.guard import Guard
+from modeling.classifiers.settings import Settings
+
+BATCH = 384
+TEXT_BATCH = 96
+MOST_EXAMPLES = 768
+STEPS_A_CHECK = 10
+
+
+class Unlabelled(NamedTuple):
+    vectors: Tensor  # (items, dimensions)
+    neighbours: Tensor  # (items, neighbours), rows of `vectors`
+    originals: Tensor  # (views, dimensions)
+    perturbed: Tensor  # (views, dimensions): the same texts, less sentences and words
+
+
+@dataclass(frozen=True)
+class ClassVectors:
+    vectors: Tensor  # (classes, dimensions)
+    emphasis: Tensor  # (dimensions,): the embedding module, a weight per dimension
+
+    def logits(self, items: Tensor, scale: float) -> Tensor:
+        classes = F.normalize(self.vectors * self.emphasis) * self.emphasis * scale
+        lengths = (items.square() @ self.emphasis.square()).add(1e-8).sqrt()
+        return items @ classes.T / lengths[:, None]
+
+
+def train_class_vectors(
+    examples: Tensor,
+    memberships: Tensor,
+    pool: Unlabelled,
+    prior: Tensor,
+    settings: Settings,
+    generator: torch.Generator,
+) -> ClassVectors:
+    """`memberships` is (examples, classes), with some weight in every class."""
+    shares = memberships / memberships.sum(dim=0)
+    vectors = F.normalize(shares.T @ examples).requires_grad_()
+    emphasis = torch.ones(examples.shape[1], requires_grad=True)
+    model = ClassVectors(vectors, emphasis)
+    optimizer = torch.optim.Adam([vectors, emphasis], fused=True)
+
+    def draw(count: int, size: int) -> Tensor:
+        return torch.randint(count, (size,), generator=generator)
+
+    def logits(items: Tensor) -> Tensor:
+        return model.logits(items, settings.scale)
+
+    # Drawing a mask costs more than a step's products, so they are drawn once.
+    masks = (
+        torch.rand(2 * BATCH, examples.shape[1], generator=generator)
+        >= settings.dropout
+    ).float()
+    probe = pool.vectors[draw(len(pool.vectors), 2048)]
+    guard = Guard([vectors, emphasis], lambda: logits(probe))
+    for step in range(settings.steps):
+        progress = step / settings.steps
+        optimizer.param_groups[0]["lr"] = settings.rate * min(1, 2 * (1 - progress))
+        labelled = torch.randperm(len(examples), generator=generator)[:MOST_EXAMPLES]
+        rows = draw(len(pool.vectors), BATCH)
+        beside = pool.neighbours[rows, draw(pool.neighbours.shape[1], BATCH)]
+        views = draw(len(pool.originals), TEXT_BATCH)
+        originals, perturbed = pool.originals[views], pool.perturbed[views]
+
+        log_answers = logits(
+            pool.vectors[torch.cat([rows, beside])] * masks
+        ).log_softmax(dim=-1)
+        answers = log_answers.exp()
+        view_answers = logits(torch.cat([originals, perturbed])).softmax(dim=-1)
+        unlabelled = (
+            settings.neighbour_consistency * losses.consistency_loss(*answers.chunk(2))
+            + settings.text_consistency
+            * losses.consistency_loss(*view_answers.chunk(2))
+            + settings.same_item
+            * losses.same_item_loss(originals * emphasis, perturbed * emphasis)
+            + settings.entropy * losses.entropy_loss(log_answers)
+            + settings.prior * losses.prior_loss(answers, prior)
+        )
+        weight = losses.ramp_up(progress) if settings.ramped else 1
+        supervised = losses.supervised_loss(
+            logits(examples[labelled]), shares[labelled]
+        )
+        optimizer.zero_grad()
+        (supervised + weight * unlabelled).backward()
+        optimizer.step()
+        if (step + 1) % STEPS_A_CHECK == 0 and not guard.passes():
+            break
+    return ClassVectors(vectors.detach(), emphasis.detach())

@@ -1,0 +1,178 @@
+"""Learn to classify one pool, and choose what to ask about it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import torch
+
+from modeling.augmentation.perturbation import perturb
+from modeling.classifiers.class_vectors import Unlabelled
+from modeling.classifiers.head import Lesson, fit_head
+from modeling.classifiers.model import Classifier, encode, vectors_of
+from modeling.classifiers.names import wordings
+from modeling.classifiers.outcomes import OUTCOMES
+from modeling.classifiers.settings import DEFAULTS, Settings
+from modeling.classifiers.space import Points, Survey, survey
+from modeling.passages import count_words
+from modeling.selection.coverage import cover
+from modeling.types import (
+    Answers,
+    LabelText,
+    Model,
+    Pool,
+    Progress,
+    Rows,
+    Task,
+    Vectors,
+    ignore_progress,
+)
+
+# A round scores a sample of a larger pool; over the rounds, every item has its turn.
+MOST_SCORED = 30_000
+SHORTLIST = 2500
+# Perturbed texts are encoded once, and this many words take about half a second.
+VIEW_WORDS = 5000
+WORDS_A_VIEW = 50
+
+
+class ClassLearner:
+    def __init__(
+        self,
+        task: Task,
+        pool: Pool,
+        *,
+        encoder: str | None,
+        settings: Settings = DEFAULTS,
+    ) -> None:
+        self.task, self.pool, self.encoder, self.settings = (
+            task,
+            pool,
+            encoder,
+            settings,
+        )
+        self.outcome = OUTCOMES[task]
+        self.texts = [passage.text for passage in pool.passages]
+        self._placed_names: tuple[list[str], Points] | None = None
+
+    @cached_property
+    def survey(self) -> Survey:
+        return survey(self.texts, vectors_of(self.pool, self.encoder), self.settings)
+
+    def fit(
+        self,
+        labels: Sequence[LabelText],
+        answers: Answers,
+        *,
+        seed: int,
+        progress: Progress = ignore_progress,
+    ) -> Classifier | None:
+        if not (self.texts and labels):
+            return None
+        progress(0, 2)
+        rows, targets = self.targets(labels, answers)
+        lesson = Lesson(self.survey.points[rows], targets, *self._names(labels))
+        progress(1, 2)
+        head = fit_head(
+            self.outcome,
+            lesson,
+            self.survey,
+            lambda: self._unlabelled,
+            self.settings,
+            seed=seed,
+        )
+        progress(2, 2)
+        if head is None:
+            return None
+        return Classifier(
+            self.task, self.encoder, list(labels), self.survey.space, head
+        )
+
+    def choose(
+        self,
+        model: Model | None,
+        answers: Answers,
+        candidates: Rows,
+        *,
+        count: int,
+        seed: int,
+    ) -> Rows:
+        if not (count and len(candidates)):
+            return np.zeros(0, dtype=np.intp)
+        settings = self.settings
+        rng = np.random.default_rng([seed, len(answers)])
+        candidates = rng.permutation(candidates)[: max(MOST_SCORED, count)]
+        points = self.survey.points
+        worth, explore = np.ones(len(candidates), dtype=np.float32), 1.0
+        if isinstance(model, Classifier) and model.space is self.survey.space:
+            probabilities = model.head.probabilities(points[candidates])
+            doubt = self.outcome.doubt(probabilities, power=settings.rarity)
+            counts = model.head.relation.counts.numpy()
+            explore = ((counts == 1).sum() + 1) / (counts.sum() + 1)
+            explore = min(1, settings.exploration * explore)
+            worth = (1 - explore) * doubt / (doubt.mean() + 1e-12) + explore
+        chances = np.minimum(1, worth / worth.sum() * SHORTLIST) + 1e-9
+        shortlist = np.argsort(rng.random(len(worth)) / chances)[
+            : max(SHORTLIST, count)
+        ]
+        weights = (worth / chances)[shortlist]
+        rows = candidates[shortlist]
+        chosen = cover(
+            points.plain[rows],
+            weights.astype(np.float32),
+            points.plain[list(answers)],
+            count=count,
+            reach=float(
+                settings.reach + explore * (settings.explore_reach - settings.reach)
+            ),
+        )
+        return rows[chosen]
+
+    def targets(
+        self, labels: Sequence[LabelText], answers: Answers
+    ) -> tuple[Rows, Vectors]:
+        """Return the answered rows, and (rows, classes) of 1 or 0."""
+        columns = {label.id: column for column, label in enumerate(labels)}
+        rows = np.array(sorted(answers), dtype=np.intp)
+        targets = np.zeros((len(rows), len(labels)), dtype=np.float32)
+        for target, row in zip(targets, rows.tolist(), strict=True):
+            target[[columns[m.label] for m in answers[row] if m.label in columns]] = 1
+        if not self.outcome.exclusive:
+            return rows, targets
+        empty = np.array([not answers[row] for row in rows.tolist()], dtype=bool)
+        if empty.any():
+            targets = np.column_stack([targets, empty])
+        # An answer whose label has since been deleted says nothing.
+        usable = targets.any(axis=1)
+        return rows[usable], targets[usable]
+
+    def _names(self, labels: Sequence[LabelText]) -> tuple[Points, Rows]:
+        worded = wordings(labels)
+        named = np.flatnonzero([bool(words) for words in worded])
+        texts = [worded[column] for column in named]
+        if self._placed_names is None or self._placed_names[0] != texts:
+            space = self.survey.space
+            self._placed_names = (
+                texts,
+                space.place_names(texts, encode(texts, self.encoder)),
+            )
+        points = self._placed_names[1]
+        if self.encoder:
+            return points, named
+        in_pool = np.flatnonzero(np.diff(points.words.indptr))
+        return points[in_pool], named[in_pool]
+
+    @cached_property
+    def _unlabelled(self) -> Unlabelled:
+        rng = np.random.default_rng(0)
+        rows, views, words = [], [], 0
+        for row in rng.permutation(self.survey.anchors).tolist():
+            rows.append(row)
+            views.append(perturb(self.texts[row], rng, most_words=WORDS_A_VIEW))
+            words += count_words(views[-1]) + 2
+            if words >= VIEW_WORDS:
+                break
+        perturbed = self.survey.space.place(views, encode(views, self.encoder))
+        smooth = self.survey.points.smooth
+        arrays = smooth, self.survey.neighbours, smooth[rows], perturbed.smooth
+        return Unlabelled(*map(torch.from_numpy, arrays))

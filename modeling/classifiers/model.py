@@ -1,0 +1,87 @@
+"""A trained classifier: texts in, marks and guesses out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modeling.classifiers.head import Head
+from modeling.classifiers.outcomes import OUTCOMES
+from modeling.classifiers.space import Space
+from modeling.classifiers.storage import load_arrays, save_arrays
+from modeling.model_files import read_manifest, write_manifest
+from modeling.types import Guess, LabelText, Mark, Pool, Prediction, Task, Vectors
+
+GUESSES = 5
+TEXTS_AT_ONCE = 4096
+ARRAYS = "classifier.safetensors"
+
+
+def encode(texts: Sequence[str], encoder: str | None) -> Vectors | None:
+    if encoder is None:
+        return None
+    # Importing transformers takes seconds, which a model of words alone is spared.
+    from modeling.encoders.sentences import load_encoder
+
+    return load_encoder(encoder).encode(texts)
+
+
+def vectors_of(pool: Pool, encoder: str | None) -> Vectors | None:
+    if encoder and pool.vectors is not None:
+        return pool.vectors
+    return encode([passage.text for passage in pool.passages], encoder)
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """Its classes are `labels` and then, if annotators used it, "no label applies"."""
+
+    task: Task
+    encoder: str | None
+    labels: Sequence[LabelText]
+    space: Space
+    head: Head
+
+    def predict(self, pool: Pool) -> list[Prediction]:
+        predictions: list[Prediction] = []
+        rows = range(len(pool.passages))
+        for start in rows[::TEXTS_AT_ONCE]:
+            part = pool.take(rows[start : start + TEXTS_AT_ONCE])
+            texts = [passage.text for passage in part.passages]
+            points = self.space.place(texts, vectors_of(part, self.encoder))
+            probabilities = self.head.probabilities(points) * self.head.known
+            chosen = self.head.outcome.decide(probabilities, self.head.thresholds)
+            predictions += map(self._prediction, probabilities, chosen)
+        return predictions
+
+    def _prediction(
+        self, probabilities: Vectors, chosen: NDArray[np.bool_]
+    ) -> Prediction:
+        ranked = np.argsort(-probabilities[: len(self.labels)], kind="stable")
+        ranked = ranked[self.head.known[ranked]]
+        shown = ranked[(np.arange(len(ranked)) < GUESSES) | chosen[ranked]]
+        guesses = {
+            column: Guess(Mark(self.labels[column].id), float(probabilities[column]))
+            for column in shown.tolist()
+        }
+        marks = tuple(guess.mark for column, guess in guesses.items() if chosen[column])
+        return Prediction(marks, tuple(guesses.values()))
+
+    def save(self, folder: Path) -> None:
+        save_arrays(self.space, self.head, folder / ARRAYS)
+        labels = [{"id": label.id, "name": label.name} for label in self.labels]
+        write_manifest(
+            folder, {"task": self.task, "encoder": self.encoder, "labels": labels}
+        )
+
+    @classmethod
+    def load(cls, folder: Path, *, encoder: str | None = None) -> "Classifier":
+        manifest = read_manifest(folder)
+        task = manifest["task"]
+        space, head = load_arrays(folder / ARRAYS, OUTCOMES[task])
+        labels = [LabelText(label["id"], label["name"]) for label in manifest["labels"]]
+        # A model of words alone has no use for an encoder, whichever is offered.
+        encoder = manifest["encoder"] and (encoder or manifest["encoder"])
+        return cls(task, encoder, labels, space, head)

@@ -1,0 +1,82 @@
+"""Where one label an item differs from several: probabilities, answers and doubt."""
+
+from typing import Protocol
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from numpy.typing import NDArray
+from torch import Tensor
+
+from modeling.selection import uncertainty
+from modeling.types import Task, Vectors
+
+
+class Outcome(Protocol):
+    exclusive: bool
+    line: tuple[float, float]
+    """The slope and intercept from a regression's score to a logit, before training."""
+
+    def loss(self, logits: Tensor, targets: Tensor) -> Tensor: ...
+
+    def probabilities(self, logits: Tensor) -> Tensor: ...
+
+    def thresholds(self, probabilities: Vectors) -> Vectors:
+        """Set a threshold per class from the probabilities on a sample of the pool."""
+        ...
+
+    def decide(
+        self, probabilities: Vectors, thresholds: Vectors
+    ) -> NDArray[np.bool_]: ...
+
+    def doubt(self, probabilities: Vectors, *, power: float) -> Vectors: ...
+
+
+class OneLabel:
+    exclusive = True
+    line = (10.0, 0.0)
+
+    def loss(self, logits: Tensor, targets: Tensor) -> Tensor:
+        return F.cross_entropy(logits, targets, reduction="sum")
+
+    def probabilities(self, logits: Tensor) -> Tensor:
+        return logits.softmax(dim=-1)
+
+    def thresholds(self, probabilities: Vectors) -> Vectors:
+        return np.zeros(probabilities.shape[1], dtype=np.float32)
+
+    def decide(self, probabilities: Vectors, thresholds: Vectors) -> NDArray[np.bool_]:
+        return probabilities.argmax(axis=1)[:, None] == np.arange(len(thresholds))
+
+    def doubt(self, probabilities: Vectors, *, power: float) -> Vectors:
+        return uncertainty.doubt_between_classes(probabilities, power=power)
+
+
+class SeveralLabels:
+    exclusive = False
+    line = (12.0, -5.0)
+
+    def loss(self, logits: Tensor, targets: Tensor) -> Tensor:
+        return F.binary_cross_entropy_with_logits(logits, targets, reduction="sum")
+
+    def probabilities(self, logits: Tensor) -> Tensor:
+        return torch.sigmoid(logits)
+
+    def thresholds(self, probabilities: Vectors) -> Vectors:
+        """Half of the best F1 that each label can expect, which maximises it.
+
+        Lipton et al. 2014, "Thresholding Classifiers to Maximize F1 Score".
+        """
+        ranked = -np.sort(-probabilities, axis=0)
+        taken = np.arange(1, len(ranked) + 1)[:, None]
+        best_f1 = (2 * ranked.cumsum(axis=0) / (taken + ranked.sum(axis=0))).max(axis=0)
+        return np.maximum(best_f1 / 2, 0.2).astype(np.float32)
+
+    def decide(self, probabilities: Vectors, thresholds: Vectors) -> NDArray[np.bool_]:
+        return probabilities >= thresholds
+
+    def doubt(self, probabilities: Vectors, *, power: float) -> Vectors:
+        return uncertainty.doubt_about_each_label(probabilities, power=power)
+
+
+OUTCOMES: dict[Task, Outcome] = {"classify": OneLabel(), "multilabel": SeveralLabels()}

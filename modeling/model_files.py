@@ -1,0 +1,32 @@
+"""`model.json`, which says what a model's folder holds."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+FORMAT = 1
+MANIFEST = "model.json"
+
+
+class NotAModel(ValueError):
+    """A folder that holds no model that this version can open."""
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except (FileNotFoundError, NotADirectoryError, ValueError) as error:
+        raise NotAModel(
+            f"{folder} has no readable {MANIFEST}. "
+            "Name a folder that `handful export-model` wrote."
+        ) from error
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise NotAModel(
+            f"The model in {folder} is not in format {FORMAT}, which this version of "
+            "Handful reads. Export it again, or upgrade Handful."
+        )
+    return manifest
+
+
+def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
+    (folder / MANIFEST).write_text(json.dumps({**manifest, "format": FORMAT}, indent=1))

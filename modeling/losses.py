@@ -16,7 +16,7 @@ def ramp_up(progress: float) -> float:
 
 
 def supervised_loss(logits: Tensor, shares: Tensor) -> Tensor:
-    """Cross-entropy. `shares`, (items, classes), is each item's weight in each class."""
+    """Cross-entropy. `shares`, (items, classes), weighs each item in each class."""
     return -(shares * logits.log_softmax(dim=-1)).sum() / shares.sum()
 
 

@@ -80,7 +80,7 @@ def fit_head(
 ) -> Head | None:
     """Return None unless there is something to tell apart."""
     rng, generator = np.random.default_rng(seed), torch.Generator().manual_seed(seed)
-    kernel = Kernel(survey.word_share, settings.sharpness)
+    kernel = Kernel(survey.word_share, settings.sharpness, settings.constant)
     examples, targets, trust = _with_names(lesson, kernel)
     known = targets.any(axis=0)
     if known.sum() < (2 if outcome.exclusive else 1):
@@ -124,13 +124,12 @@ def fit_head(
         settings,
         generator,
     )
-    head = replace(
+    return replace(
         head,
         class_vectors=class_vectors,
         class_vector_share=share,
         scale=settings.scale,
     )
-    return head
 
 
 def _with_names(lesson: Lesson, kernel: Kernel) -> tuple[Points, Vectors, Vectors]:

@@ -8,7 +8,6 @@ and learns from leave-one-out scores, which makes its probabilities calibrated.
 from collections.abc import Callable
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from modeling.classifiers.settings import Settings

@@ -12,6 +12,7 @@ class Settings:
     words_short: float = 0.2
     words_long: float = 0.4
     sharpness: float = 1.5
+    constant: float = 0.5
     example_noise: float = 0.05
     name_noise: float = 0.1
     balance: float = 0.25

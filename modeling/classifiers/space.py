@@ -1,4 +1,4 @@
-"""Where texts lie: by their meaning, by their neighbours in the pool, by their words."""
+"""Where texts lie: by their meaning, their neighbours in the pool and their words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -29,7 +29,7 @@ class Command(HandfulCommand):
             "--budgets",
             required=True,
             type=budgets,
-            help="where to score, as in 77,154: items labelled or, for spans, words read",
+            help="as in 77,154: items labelled or, for spans, words read",
         )
         parser.add_argument("--seed", type=whole_number, default=0)
         parser.add_argument(

@@ -12,7 +12,9 @@ env = environ.Env()
 PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside the package; a checkout, beside it.
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
-DATA_DIR = Path(env.str("HANDFUL_DATA", default="") or "~/.handful").expanduser().resolve()
+DATA_DIR = (
+    Path(env.str("HANDFUL_DATA", default="") or "~/.handful").expanduser().resolve()
+)
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
@@ -134,7 +136,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "annotator.api.base.Pages",
+    "DEFAULT_PAGINATION_CLASS": "annotator.api.pages.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "annotator.api.errors.explain",
     "URL_FORMAT_OVERRIDE": None,  # `?format=` names an export's file format.

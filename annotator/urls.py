@@ -1,1 +1,47 @@
-urlpatterns: list[object] = []
+"""Each module of `views` and `api` lists its own addresses."""
+
+from django.contrib import admin
+from django.urls import URLResolver, include, path
+
+
+def _gather(package: str, *modules: str) -> list[URLResolver]:
+    return [path("", include(f"annotator.{package}.{name}")) for name in modules]
+
+
+site_pages = _gather(
+    "views",
+    "accounts",
+    "health",
+    "projects",
+)
+project_pages = _gather(
+    "views",
+    "dashboard",
+    "exports",
+    "imports",
+    "jobs",
+    "labelling",
+    "labels",
+)
+site_api = _gather(
+    "api",
+    "docs",
+    "projects",
+)
+project_api = _gather(
+    "api",
+    "exports",
+    "imports",
+    "items",
+    "jobs",
+    "labelling",
+    "labels",
+)
+
+urlpatterns = [
+    path("projects/<int:project_id>/", include(project_pages)),
+    path("api/projects/<int:project_id>/", include(project_api)),
+    path("api/", include(site_api)),
+    path("admin/", admin.site.urls),
+    *site_pages,
+]

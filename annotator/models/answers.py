@@ -41,9 +41,7 @@ class Answer(models.Model):
     )
     source = models.CharField(max_length=6, choices=Source, default=Source.PERSON)
     skipped = models.BooleanField(default=False)
-    # The queue chose the passage, and not the person: only such answers may score.
-    served = models.BooleanField(default=False)
-    suggestion = models.JSONField(null=True)  # The marks that were on offer.
+    suggestion = models.JSONField(null=True)  # The prediction that was on show.
     seconds = models.FloatField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
     superseded_at = models.DateTimeField(null=True)

@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Q
 
 from annotator.models.accounts import User
+from annotator.models.jobs import Job
 from annotator.models.projects import Project
 
 Row = TypeVar("Row", bound=models.Model)
@@ -22,6 +23,10 @@ class Import(models.Model):
     passage_count = models.PositiveIntegerField(default=0)
     report = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def job(self) -> Job | None:
+        return self.project.jobs.filter(kind="import", subject=self.pk).last()
 
 
 class ImportedQuerySet(models.QuerySet[Row]):
@@ -63,6 +68,8 @@ class Passage(models.Model):
     side = models.PositiveSmallIntegerField(choices=Side)
     draw = models.BigIntegerField()  # Its place in the project's random order.
     wanted = models.PositiveSmallIntegerField(default=1)  # How many people answer it.
+    # The queue reached this reserved passage: nobody picked it, so it may score.
+    served = models.BooleanField(default=False)
 
     # Derived from its answers by `services.finals.settle`, and by nothing else.
     missing = models.PositiveSmallIntegerField(default=1)
@@ -98,6 +105,10 @@ class Passage(models.Model):
                 fields=["final"], condition=Q(final__isnull=False), name="passage_final"
             ),
         ]
+
+    @property
+    def labelled(self) -> bool:
+        return self.final_id is not None
 
     @property
     def text(self) -> str:

@@ -42,6 +42,10 @@ class Job(models.Model):
                 name="job_one_of_a_kind_at_a_time",
             ),
         ]
+        indexes = [
+            models.Index(fields=["project", "kind", "id"], name="job_latest"),
+            models.Index(fields=["state"], name="job_state"),
+        ]
 
     @property
     def is_active(self) -> bool:

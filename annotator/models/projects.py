@@ -19,9 +19,14 @@ class Project(models.Model):
         MULTILABEL = "multilabel", "Several labels per item"
         SPANS = "spans", "Entity spans"
 
+    class Language(models.TextChoices):
+        DETECT = "", "Detect it from the texts"
+        ENGLISH = "en", "English"
+        OTHER = "mul", "Another language, or several"
+
     name = models.CharField(max_length=100, unique=True)
     kind = models.CharField(max_length=10, choices=Kind)
-    language = models.CharField(max_length=10, blank=True)  # Empty: detect it.
+    language = models.CharField(max_length=10, choices=Language, blank=True)
     batch_size = models.PositiveSmallIntegerField(default=10)
     is_sample = models.BooleanField(default=False)
     salt = models.CharField(max_length=32, default=new_salt, editable=False)
@@ -81,12 +86,16 @@ class Label(models.Model):
     """Answers and models refer to it by id, so a new name shows everywhere at once."""
 
     NAME_LENGTH = 200
+    DESCRIPTION_LENGTH = 2000
     HUES = 12  # The `.hue-N` classes of the style sheet.
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="labels")
     name = models.CharField(max_length=NAME_LENGTH)
-    description = models.TextField(blank=True, max_length=2000)
+    description = models.TextField(blank=True, max_length=DESCRIPTION_LENGTH)
     hue = models.PositiveSmallIntegerField(default=0)
+    origin = models.ForeignKey(  # The import that brought it, and may take it back.
+        "Import", models.SET_NULL, null=True, blank=True, related_name="labels"
+    )
 
     class Meta:
         ordering = ["pk"]

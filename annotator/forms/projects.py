@@ -1,0 +1,50 @@
+from django import forms
+
+from annotator.forms.base import Lines
+from annotator.models import Label, Project
+from annotator.services.projects import MAX_BATCH_SIZE, NAME_LENGTH
+
+
+class NewProjectForm(forms.Form):
+    name = forms.CharField(
+        max_length=NAME_LENGTH, widget=forms.TextInput({"autofocus": True})
+    )
+    kind = forms.ChoiceField(
+        label="What do you want to mark?",
+        choices=Project.Kind.choices,
+        initial=Project.Kind.CLASSIFY,
+        widget=forms.RadioSelect,
+    )
+    labels = Lines(
+        required=False,
+        help_text="One on each line. The model learns from clear names before you "
+        "label anything. You can also add labels as you go, or import them.",
+    )
+
+
+class ProjectSettingsForm(forms.Form):
+    name = forms.CharField(max_length=NAME_LENGTH)
+    language = forms.ChoiceField(
+        required=False,
+        choices=Project.Language.choices,
+        help_text="It decides which language model reads the texts.",
+    )
+    batch_size = forms.IntegerField(
+        min_value=1,
+        max_value=MAX_BATCH_SIZE,
+        help_text="The model is trained again after this many answers.",
+    )
+
+
+class NewLabelsForm(forms.Form):
+    names = Lines(label="Add labels", help_text="One on each line.")
+
+
+class LabelForm(forms.Form):
+    name = forms.CharField(max_length=Label.NAME_LENGTH)
+    description = forms.CharField(
+        required=False,
+        max_length=Label.DESCRIPTION_LENGTH,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="When it applies. Annotators see this, and the model learns from it.",
+    )

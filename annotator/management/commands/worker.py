@@ -1,0 +1,58 @@
+import os
+import sys
+import threading
+import warnings
+from argparse import ArgumentParser
+from importlib import import_module
+from typing import Any
+
+from annotator.management.base import HandfulCommand
+from annotator.services.jobs import INTERACTIVE, QUEUES, ROUNDS, SLOW
+from annotator.worker.sweeper import sweep_forever
+
+# Pages come first, then quick rounds, then whatever can wait.
+NICENESS = {INTERACTIVE: 2, ROUNDS: 5, SLOW: 15}
+# Training has a process to itself: threads would share torch's seed and thread count.
+THREADS = {INTERACTIVE: 4, ROUNDS: 1, SLOW: 1}
+
+
+class Command(HandfulCommand):
+    help = "Run the background jobs of one queue. `serve` starts one for each."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("queue", choices=QUEUES)
+        parser.add_argument(
+            "--until-input-ends",
+            action="store_true",
+            help="stop when standard input closes, as it does if the parent dies",
+        )
+
+    def handle(self, queue: str, until_input_ends: bool, **options: Any) -> None:
+        if hasattr(os, "nice"):
+            os.nice(NICENESS[queue])
+        # Idle threads would spin, and take the cores from the other processes.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        from annotator.worker.tasks import app
+
+        # As root, say in a container, Celery warns of pickles. Our messages are JSON.
+        warnings.filterwarnings("ignore", "You're running the worker with superuser")
+        if until_input_ends:
+            threading.Thread(target=_exit_at_end_of_input, daemon=True).start()
+        threading.Thread(target=sweep_forever, args=[queue], daemon=True).start()
+        if queue == ROUNDS:  # So that the first round does not wait for torch.
+            import_module("modeling.classifiers.learner")
+        app.Worker(
+            queues=[queue],
+            hostname=f"{queue}-{os.getpid()}@%h",
+            pool="threads",
+            concurrency=THREADS[queue],
+            quiet=True,
+            without_gossip=True,
+            without_heartbeat=True,
+            without_mingle=True,
+        ).start()
+
+
+def _exit_at_end_of_input() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)  # An unfinished job is run again, so there is nothing to wait for.

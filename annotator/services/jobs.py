@@ -1,0 +1,88 @@
+"""Asking for background work, and seeing how it goes."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from annotator.models import Job, Project, Worker
+
+INTERACTIVE, ROUNDS, SLOW = QUEUES = ["interactive", "rounds", "slow"]
+HEARTBEAT = timedelta(seconds=2)
+PRESUMED_DEAD_AFTER = timedelta(seconds=20)
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    queue: str
+    function: str  # By name, since the web process must not import it.
+
+
+KINDS = {
+    "import": Kind("Importing", INTERACTIVE, "annotator.worker.imports.import_files"),
+    "round": Kind("Training", ROUNDS, "annotator.worker.rounds.run_quick_round"),
+    "encode": Kind("Reading the texts", SLOW, "annotator.worker.encoding.encode_pool"),
+}
+
+
+def request_job(
+    project: Project,
+    kind: str,
+    *,
+    subject: object = "",
+    options: dict[str, Any] | None = None,
+) -> Job:
+    """Queue a job, or return the same one if it is waiting already."""
+    job, created = project.jobs.get_or_create(
+        kind=kind,
+        subject=str(subject),
+        state=Job.State.QUEUED,
+        defaults={"options": options or {}},
+    )
+    if created:
+        transaction.on_commit(partial(wake, KINDS[kind].queue))
+    return job
+
+
+def retry_job(project: Project, job_id: int) -> Job:
+    job = get_object_or_404(project.jobs, pk=job_id, state=Job.State.FAILED)
+    return request_job(project, job.kind, subject=job.subject, options=job.options)
+
+
+def wake(queue: str) -> None:
+    from annotator import broker  # Slow to import, and most commands never need it.
+
+    broker.wake(queue)
+
+
+def is_under_way(project: Project, kind: str) -> bool:
+    return project.jobs.filter(kind=kind, finished_at=None).exists()
+
+
+def kinds_on(queue: str) -> list[str]:
+    return [name for name, kind in KINDS.items() if kind.queue == queue]
+
+
+def silent_queues() -> list[str]:
+    """The queues that no worker is listening to."""
+    recently = timezone.now() - PRESUMED_DEAD_AFTER
+    heard = Worker.objects.filter(seen_at__gt=recently).values_list("queue", flat=True)
+    return sorted(set(QUEUES) - set(heard))
+
+
+def jobs_to_show(project: Project) -> list[Job]:
+    """For each kind: the job under way, else the one waiting, else the last failure."""
+    latest = project.jobs.values("kind").annotate(last=Max("pk")).values("last")
+    running = project.jobs.filter(state=Job.State.RUNNING)
+    others = (
+        project.jobs.filter(pk__in=latest)
+        .exclude(state=Job.State.DONE)
+        .exclude(kind__in=running.values("kind"))
+    )
+    return list((running | others).defer("result").order_by("pk"))

@@ -1,0 +1,58 @@
+"""What an answer may hold in each kind of project."""
+
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+
+from annotator.models import Passage
+from annotator.services.errors import Refused
+from modeling.types import Mark, Task
+
+
+def checked_marks(passage: Passage, marks: Iterable[Mark]) -> list[Mark]:
+    """Return the marks in order and without repeats, or refuse them."""
+    unique = list(set(marks))
+    used = {mark.label for mark in unique}
+    if passage.project.labels.filter(pk__in=used).count() < len(used):
+        raise Refused("That label is not in this project. Reload and choose again.")
+    _CHECKS[passage.project.task](passage, unique)
+    return sorted(unique)
+
+
+def _check_labels(passage: Passage, marks: list[Mark]) -> None:
+    if any(mark.start is not None or mark.end is not None for mark in marks):
+        raise Refused("This project labels whole items. Send labels, not spans.")
+
+
+def _check_one_label(passage: Passage, marks: list[Mark]) -> None:
+    _check_labels(passage, marks)
+    if len(marks) > 1:
+        raise Refused("This project takes one label per item. Choose one.")
+
+
+def _check_spans(passage: Passage, marks: list[Mark]) -> None:
+    ranges = []
+    for _, start, end in marks:
+        if start is None or end is None:
+            raise Refused("This project labels spans. Give each a start and an end.")
+        # A span belongs to the passage in which it starts, and may run on past it.
+        if not (passage.start <= start < passage.end and start < end):
+            raise Refused(
+                f"The span {start}-{end} is empty, or starts outside this passage "
+                f"({passage.start}-{passage.end})."
+            )
+        if end > passage.end and end > len(passage.item.text):
+            raise Refused(f"The span {start}-{end} runs past the end of the text.")
+        ranges.append((start, end))
+    for (start, end), (next_start, next_end) in pairwise(sorted(ranges)):
+        if next_start < end:
+            raise Refused(
+                f"The spans {start}-{end} and {next_start}-{next_end} overlap. "
+                "Remove one of them."
+            )
+
+
+_CHECKS: dict[Task, Callable[[Passage, list[Mark]], None]] = {
+    "classify": _check_one_label,
+    "multilabel": _check_labels,
+    "spans": _check_spans,
+}

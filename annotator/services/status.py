@@ -1,0 +1,71 @@
+"""Where a project stands: its progress, its model, and what the worker is doing."""
+
+from dataclasses import dataclass
+
+from django.db.models import Sum
+
+from annotator.models import Job, ModelVersion, Project
+from annotator.services.finals import labelled_passages
+from annotator.services.jobs import KINDS, jobs_to_show, silent_queues
+
+
+@dataclass(frozen=True)
+class Progress:
+    labelled: int
+    total: int
+    unit: str  # "items", or "passages" where long items are cut up.
+
+
+@dataclass(frozen=True)
+class Status:
+    version: ModelVersion | None
+    model_note: str
+    jobs: list[Job]
+    worker_missing: bool
+
+
+def progress_of(project: Project) -> Progress:
+    totals = project.imports.filter(published=True).aggregate(
+        items=Sum("item_count", default=0), passages=Sum("passage_count", default=0)
+    )
+    return Progress(
+        labelled=labelled_passages(project).count(),
+        total=totals["passages"],
+        unit="items" if totals["items"] == totals["passages"] else "passages",
+    )
+
+
+def current_version(project: Project) -> ModelVersion | None:
+    return project.versions.defer("scores").order_by("-number").first()
+
+
+def status_of(project: Project) -> Status:
+    jobs = jobs_to_show(project)
+    version = current_version(project)
+    waiting_on = {KINDS[job.kind].queue for job in jobs if job.is_active}
+    return Status(
+        version=version,
+        model_note=_model_note(project, version, jobs),
+        jobs=jobs,
+        worker_missing=bool(waiting_on and waiting_on & set(silent_queues())),
+    )
+
+
+def _model_note(project: Project, version: ModelVersion | None, jobs: list[Job]) -> str:
+    if project.needs_second_label:
+        return (
+            "Every answer so far is the same. The model needs a second label to learn."
+        )
+    if version is None:
+        return "No model yet. The first is trained after a batch of answers."
+    if version.trained_on:
+        basis = f"{version.trained_on:,} answer{'s' * (version.trained_on != 1)}"
+    else:
+        basis = "the labels' names"
+    note = f"Model {version.number} learnt from {basis}"
+    if version.encoder:
+        name = version.encoder.partition("@")[0].rpartition("/")[2]
+        return f"{note}, with the language model {name}."
+    if any(job.kind == "encode" and not job.is_active for job in jobs):
+        return f"{note}, from the words alone (TF-IDF): the language model failed."
+    return f"{note}, from the words alone (TF-IDF) until the language model is ready."

@@ -1,0 +1,59 @@
+"""Filters and tags that every template has."""
+
+from typing import Any
+
+from django import template
+from django.urls import reverse
+
+from annotator.models import AnswerMark, Job, Role
+from annotator.services.jobs import KINDS
+
+register = template.Library()
+
+# Title, address name, least role, and the other pages under which it stays lit.
+TABS = [
+    ("Dashboard", "dashboard", Role.ANNOTATOR, []),
+    ("Label", "label", Role.ANNOTATOR, []),
+    ("History", "history", Role.ANNOTATOR, ["correct"]),
+    ("Labels", "labels", Role.LEAD, ["edit-label"]),
+    ("Import", "imports", Role.LEAD, ["import"]),
+    ("Export", "exports", Role.LEAD, []),
+    ("Settings", "settings", Role.LEAD, []),
+]
+
+
+@register.simple_tag
+def project_tabs(request: Any) -> list[tuple[str, str, bool]]:
+    """Each tab's title and address, and whether it is the current one."""
+    page = request.resolver_match.url_name
+    return [
+        (title, reverse(name, args=[request.project.pk]), page in (name, *others))
+        for title, name, needs, others in TABS
+        if request.role >= needs
+    ]
+
+
+@register.filter
+def at_least(role: int, name: str) -> bool:
+    return role >= Role[name.upper()]
+
+
+@register.filter
+def job_title(job: Job) -> str:
+    return KINDS[job.kind].title
+
+
+@register.filter
+def marked_in(mark: AnswerMark, text: str) -> str:
+    return text[mark.start : mark.end]
+
+
+@register.filter
+def pairs(mapping: dict[str, Any]) -> list[tuple[str, Any]]:
+    """`mapping.items` would find a user's column that is named "items"."""
+    return list(mapping.items())
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.0%}"

@@ -1,0 +1,66 @@
+"""The card: one passage in its project's editor."""
+
+from typing import Any
+
+from annotator.models import Answer, Passage, Role, Side
+from annotator.services.answers import answers_by
+from annotator.services.jobs import is_under_way
+from annotator.services.leases import lease_next
+from annotator.services.status import progress_of
+from annotator.services.suggestions import among, suggestion_for
+from annotator.views.base import ProjectRequest
+from modeling.types import Prediction, Task
+
+EDITORS: dict[Task, str] = {
+    "classify": "label/editors/choices.html",
+    "multilabel": "label/editors/choices.html",
+    "spans": "label/editors/spans.html",
+}
+
+
+def next_card(
+    request: ProjectRequest, *, undone: Answer | None = None
+) -> dict[str, Any]:
+    """The context for the next passage in the user's queue, or for having none."""
+    project = request.project
+    lease = lease_next(project, request.user)
+    card: dict[str, Any]
+    if lease is None:
+        card = {"importing": is_under_way(project, "import")}
+    else:
+        is_back = undone and undone.passage_id == lease.passage_id
+        earlier = undone if is_back else None
+        card = passage_card(request, lease.passage, suggestion_for(lease), earlier)
+    return card | {
+        "progress": progress_of(project),
+        "last_answer": answers_by(request.user, project).first(),
+    }
+
+
+def correction_card(request: ProjectRequest, answer: Answer) -> dict[str, Any]:
+    return passage_card(request, answer.passage, None, answer) | {"correcting": True}
+
+
+def passage_card(
+    request: ProjectRequest,
+    passage: Passage,
+    suggestion: Prediction | None,
+    earlier: Answer | None,
+) -> dict[str, Any]:
+    """`earlier` is the user's own answer, which the editor starts from."""
+    project = request.project
+    labels = list(project.labels.values("id", "name", "description", "hue"))
+    shown = among({label["id"] for label in labels}, suggestion or Prediction((), ()))
+    return {
+        "passage": passage,
+        "is_reserved": passage.side != Side.POOL,
+        "editor": EDITORS[project.task],
+        "state": {
+            "task": project.task,
+            "labels": labels,
+            "canCreateLabels": request.role >= Role.LEAD,
+            "marks": earlier.as_marks() if earlier and not earlier.skipped else None,
+            "suggested": shown.marks if suggestion else None,
+            "guesses": shown.guesses,
+        },
+    }

@@ -1,0 +1,82 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path, reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect, reswap, retarget
+
+from annotator.forms.answers import AnswerForm
+from annotator.models import Role
+from annotator.services.answers import (
+    answers_by,
+    own_answer,
+    submit_answer,
+    withdraw_answer,
+)
+from annotator.services.errors import Refused
+from annotator.views.base import PAGE_SIZE, ProjectRequest, project_view
+from annotator.views.cards import correction_card, next_card
+
+
+@project_view(Role.ANNOTATOR)
+@never_cache
+def label(request: ProjectRequest) -> HttpResponse:
+    template = "label/_card.html" if request.htmx else "label/page.html"
+    return render(request, template, next_card(request))
+
+
+@project_view(Role.ANNOTATOR)
+@require_POST
+def answer(request: ProjectRequest, passage_id: int) -> HttpResponse:
+    passage = get_object_or_404(request.project.passages.published(), pk=passage_id)
+    form = AnswerForm(request.POST)
+    try:
+        if not form.is_valid():
+            raise Refused("The answer could not be read. Reload and try again.")
+        submit_answer(passage, request.user, **form.cleaned_data)
+    except Refused as refusal:
+        # Only the message changes, so that the editor keeps the work in it.
+        problem = render(request, "label/_problem.html", {"problem": refusal})
+        return reswap(retarget(problem, "#problem"), "innerHTML")
+    if "correcting" in request.POST:
+        messages.success(request, "Your answer is corrected.")
+        return HttpResponseClientRedirect(reverse("history", args=[request.project.pk]))
+    return render(request, "label/_card.html", next_card(request))
+
+
+@project_view(Role.ANNOTATOR)
+@require_POST
+def undo(request: ProjectRequest, answer_id: int) -> HttpResponse:
+    undone = own_answer(request.user, request.project, answer_id)
+    withdraw_answer(undone)
+    return render(request, "label/_card.html", next_card(request, undone=undone))
+
+
+@project_view(Role.ANNOTATOR)
+def history(request: ProjectRequest) -> HttpResponse:
+    mine = answers_by(request.user, request.project)
+    if only_skips := "skipped" in request.GET:
+        mine = mine.filter(skipped=True)
+    mine = mine.prefetch_related("passage__item", "marks__label")
+    page = Paginator(mine, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {"page": page, "only_skips": only_skips}
+    return render(request, "label/history.html", context)
+
+
+@project_view(Role.ANNOTATOR)
+@never_cache
+def correct(request: ProjectRequest, passage_id: int) -> HttpResponse:
+    mine = answers_by(request.user, request.project)
+    current = get_object_or_404(mine, passage=passage_id)
+    return render(request, "label/page.html", correction_card(request, current))
+
+
+urlpatterns = [
+    path("label/", label, name="label"),
+    path("passages/<int:passage_id>/answer/", answer, name="answer"),
+    path("answers/<int:answer_id>/undo/", undo, name="undo"),
+    path("history/", history, name="history"),
+    path("history/<int:passage_id>/", correct, name="correct"),
+]

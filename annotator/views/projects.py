@@ -1,0 +1,72 @@
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotator.forms.base import refusals_shown_on
+from annotator.forms.projects import NewProjectForm, ProjectSettingsForm
+from annotator.models import Role
+from annotator.samples import SAMPLES
+from annotator.services import projects
+from annotator.services.access import projects_of
+from annotator.services.errors import Refused
+from annotator.services.samples import create_sample
+from annotator.services.status import progress_of
+from annotator.views.base import ProjectRequest, UserRequest, project_view
+
+
+def project_list(request: UserRequest) -> HttpResponse:
+    mine = projects_of(request.user).order_by("-pk")
+    context = {
+        "projects": [(project, progress_of(project)) for project in mine],
+        "samples": SAMPLES,
+    }
+    return render(request, "projects/list.html", context)
+
+
+def new_project(request: UserRequest) -> HttpResponse:
+    form = NewProjectForm(request.POST or None)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            project = projects.create_project(**form.cleaned_data, lead=request.user)
+            return redirect("imports", project.pk)
+    return render(request, "projects/new.html", {"form": form})
+
+
+@require_POST
+def try_sample(request: UserRequest, kind: str) -> HttpResponse:
+    if kind not in SAMPLES:
+        raise Http404
+    return redirect("label", create_sample(kind, lead=request.user).pk)
+
+
+@project_view(Role.LEAD)
+def project_settings(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    form = ProjectSettingsForm(request.POST or None, initial=vars(project))
+    if form.is_valid():
+        with refusals_shown_on(form):
+            projects.change_project(project, **form.cleaned_data)
+            messages.success(request, "The settings are saved.")
+            return redirect("settings", project.pk)
+    return render(request, "projects/settings.html", {"form": form})
+
+
+@project_view(Role.LEAD)
+@require_POST
+def delete_project(request: ProjectRequest) -> HttpResponse:
+    if request.POST.get("confirmation", "").strip() != request.project.name:
+        raise Refused("That is not the project's name, so nothing was deleted.")
+    projects.delete_project(request.project)
+    messages.success(request, f"“{request.project.name}” is deleted.")
+    return redirect("projects")
+
+
+urlpatterns = [
+    path("", project_list, name="projects"),
+    path("projects/new/", new_project, name="new-project"),
+    path("projects/sample/<slug:kind>/", try_sample, name="try-sample"),
+    path("projects/<int:project_id>/settings/", project_settings, name="settings"),
+    path("projects/<int:project_id>/delete/", delete_project, name="delete-project"),
+]

@@ -1,0 +1,118 @@
+"""The quick round: retrain on the answers so far, and rank what to label next."""
+
+import hashlib
+import time
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Max
+
+from annotator.models import Answer, ModelVersion, Project, Side
+from annotator.services.files import delete_folder
+from annotator.services.finals import final_marks, labelled_passages
+from annotator.services.labels import label_texts
+from annotator.services.leases import open_passages, publish_queue
+from annotator.worker.runs import Run
+from annotator.worker.versions import prune_models, store_model
+from annotator.worker.workspace import Workspace, contents_of, workspace_of
+from modeling.loop import run_round
+from modeling.types import Answers, Model, Prediction, Rows
+
+MIN_QUEUE = 100
+
+
+def run_quick_round(run: Run) -> dict[str, Any]:
+    started = time.monotonic()
+    project = run.project
+    run.step("Preparing")
+    workspace = workspace_of(project)
+    if not workspace.ids:
+        return {"version": None}
+    labels = label_texts(project)
+    answers = training_answers(project, workspace)
+    inputs = repr((contents_of(project), labels, sorted(answers.items())))
+    digest = hashlib.sha256(inputs.encode()).hexdigest()
+    seed = int(digest[:7], 16)
+
+    model, rows = run_round(
+        workspace.learner,
+        labels,
+        answers,
+        _candidates(project, workspace),
+        count=max(MIN_QUEUE, 3 * project.batch_size * project.memberships.count()),
+        seed=seed,
+        progress=run.step("Learning"),
+    )
+    run.step("Ranking the queue")
+    queue = _with_predictions(model, workspace, rows)
+    version = project.versions.order_by("-number").first()
+    if model and (version is None or version.inputs_digest != digest):
+        version = ModelVersion(
+            project=project,
+            folder=store_model(project, model),
+            encoder=workspace.encoder,
+            seed=seed,
+            trained_on=len(answers),
+            inputs_digest=digest,
+            seconds=time.monotonic() - started,
+        )
+    _publish(run, version, queue, one_class=_is_one_class(project, answers))
+    prune_models(project)
+    return {"version": version.number if model and version else None}
+
+
+def training_answers(project: Project, workspace: Workspace) -> Answers:
+    finals = final_marks(labelled_passages(project).filter(side=Side.POOL))
+    rows = workspace.rows
+    return {rows[pk]: marks for pk, marks in finals.items() if pk in rows}
+
+
+def _candidates(project: Project, workspace: Workspace) -> Rows:
+    """What one person skipped goes to the others last, once nothing is ranked."""
+    skips = Answer.objects.current().filter(project=project, skipped=True)
+    wanted = (
+        open_passages(project)
+        .filter(side=Side.POOL)
+        .exclude(pk__in=skips.values("passage"))
+        .values_list("pk", flat=True)
+    )
+    return np.flatnonzero(np.isin(workspace.ids, list(wanted)))
+
+
+def _with_predictions(
+    model: Model | None, workspace: Workspace, rows: Rows
+) -> list[tuple[int, Prediction | None]]:
+    ids = [workspace.ids[row] for row in rows]
+    if model is None or not ids:
+        return [(pk, None) for pk in ids]
+    return list(zip(ids, model.predict(workspace.pool.take(rows)), strict=True))
+
+
+def _is_one_class(project: Project, answers: Answers) -> bool:
+    outcomes = {tuple(marks) for marks in answers.values()}
+    return project.task != "spans" and len(outcomes) == 1
+
+
+def _publish(
+    run: Run,
+    version: ModelVersion | None,
+    queue: list[tuple[int, Prediction | None]],
+    *,
+    one_class: bool,
+) -> None:
+    project = run.project
+    new = version if version and version.pk is None else None
+    try:
+        with transaction.atomic():
+            run.fence()
+            Project.objects.filter(pk=project.pk).update(needs_second_label=one_class)
+            if new:
+                last = project.versions.aggregate(last=Max("number", default=0))["last"]
+                new.number = last + 1
+                new.save()
+            publish_queue(project, queue)
+    except BaseException:
+        if new:
+            delete_folder(new.folder)
+        raise

@@ -1,0 +1,63 @@
+"""Recovery: a broker may lose a message, and a worker may die during a job."""
+
+import logging
+import time
+from datetime import timedelta
+
+from django.db import IntegrityError, close_old_connections, transaction
+from django.utils import timezone
+
+from annotator.models import Job, Worker
+from annotator.services.jobs import HEARTBEAT, PRESUMED_DEAD_AFTER, kinds_on, wake
+
+logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 3
+KEEP_FINISHED = timedelta(days=30)
+TIDY_EVERY = 1000  # Sweeps.
+
+
+def sweep_forever(queue: str) -> None:
+    from annotator import broker
+
+    sweeps = 0
+    while True:
+        try:
+            close_old_connections()
+            sweep(queue)
+            sweeps += 1
+            if sweeps % TIDY_EVERY == 0:
+                broker.tidy([queue])
+                long_ago = timezone.now() - KEEP_FINISHED
+                Job.objects.filter(finished_at__lt=long_ago).delete()
+        except Exception as error:
+            logger.warning("A sweep failed, and will be tried again: %s", error)
+        time.sleep(HEARTBEAT.total_seconds())
+
+
+def sweep(queue: str) -> None:
+    Worker.objects.update_or_create(queue=queue, defaults={"seen_at": timezone.now()})
+    requeue_lost_jobs()
+    if Job.objects.filter(state=Job.State.QUEUED, kind__in=kinds_on(queue)).exists():
+        wake(queue)
+
+
+def requeue_lost_jobs() -> None:
+    now = timezone.now()
+    lost = Job.objects.filter(
+        state=Job.State.RUNNING, heartbeat_at__lt=now - PRESUMED_DEAD_AFTER
+    )
+    for pk, attempt in list(lost.values_list("pk", "attempt")):
+        row = lost.filter(pk=pk)
+        if attempt >= MAX_ATTEMPTS:
+            cause = (
+                f"The worker stopped during it {attempt} times. "
+                "It may be running out of memory."
+            )
+            row.update(state=Job.State.FAILED, error=cause, finished_at=now)
+            continue
+        try:
+            with transaction.atomic():
+                row.update(state=Job.State.QUEUED, step="", done=0, total=0)
+        except IntegrityError:
+            row.delete()  # The same job has been asked for again since.

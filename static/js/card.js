@@ -1,0 +1,69 @@
+// The labelling card: starts its editor, and sends answers, skips and undos.
+
+import { element } from "./dom.js";
+import { choiceEditor } from "./editors/choices.js";
+
+// An editor is given the card, and returns { onKey(event) }: true if it used the key.
+const EDITORS = { choices: choiceEditor };
+
+let current = { root: null, editor: null };
+
+function start() {
+  const root = document.getElementById("card");
+  if (root === current.root) return;
+  current = { root, editor: null };
+  const form = root.querySelector("#answer");
+  if (!form) return;
+  const shownAt = performance.now();
+
+  function submit(marks, skipped) {
+    form.elements.marks.value = JSON.stringify(marks);
+    form.elements.skipped.value = skipped ? "true" : "";
+    form.elements.seconds.value = ((performance.now() - shownAt) / 1000).toFixed(2);
+    htmx.process(root); // A key may come before htmx has settled the new card.
+    form.requestSubmit();
+  }
+
+  const card = {
+    root,
+    state: JSON.parse(root.querySelector("#card-state").textContent),
+    /** `marks` is a list of [label id, start, end]; the offsets are null for a class. */
+    send: (marks) => submit(marks, false),
+    complain: (message) =>
+      root.querySelector("#problem").replaceChildren(element("p", { className: "notice error", role: "alert" }, message)),
+  };
+  root.querySelector("#skip").addEventListener("click", () => submit([], true));
+  current.editor = EDITORS[root.querySelector("[data-editor]").dataset.editor](card);
+  root.querySelector("#text").focus({ preventScroll: true });
+}
+
+function press(id) {
+  htmx.process(current.root);
+  current.root.querySelector(id)?.click();
+  return true;
+}
+
+function onCardKey(event) {
+  if (event.target.matches("input")) return false;
+  if (event.ctrlKey || event.metaKey) return event.key === "z" && !event.repeat && press("#undo");
+  return event.key === "-" && !event.repeat && press("#skip");
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.isComposing || event.target.matches("textarea, select, input:not(#search)")) return;
+  const activates = event.key === "Enter" || event.key === " ";
+  if (activates && event.target.closest("a, button, summary")) return;
+  if (current.editor?.onKey(event) || onCardKey(event)) event.preventDefault();
+});
+
+// The next card comes so fast that a double click's second half would answer it.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (event.detail > 1 && event.target.closest("[data-sends]")) event.stopPropagation();
+  },
+  { capture: true },
+);
+
+document.addEventListener("htmx:afterSwap", start);
+start();

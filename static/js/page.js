@@ -1,0 +1,29 @@
+// What every page does: say so when the server cannot be reached.
+
+const notice = document.getElementById("offline");
+
+function tell(message) {
+  notice.textContent = message;
+  notice.hidden = false;
+}
+
+const isChange = (event) => event.detail.requestConfig.verb !== "get";
+
+for (const name of ["htmx:sendError", "htmx:timeout"]) {
+  document.addEventListener(name, (event) => {
+    if (isChange(event)) tell("The server cannot be reached, so that may not be saved. Try it again.");
+  });
+}
+
+document.addEventListener("htmx:responseError", (event) => {
+  if (isChange(event)) tell(`That was not saved (error ${event.detail.xhr.status}). Reload the page and try again.`);
+});
+
+document.addEventListener("htmx:afterRequest", (event) => {
+  if (event.detail.successful && isChange(event)) notice.hidden = true;
+});
+
+// A tab in the background need not poll.
+document.addEventListener("htmx:beforeRequest", (event) => {
+  if (document.hidden && event.detail.elt.getAttribute("hx-trigger")?.includes("every")) event.preventDefault();
+});

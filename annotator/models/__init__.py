@@ -2,6 +2,7 @@
 
 from annotator.models.accounts import ApiToken, User
 from annotator.models.answers import Answer, AnswerMark, Lease, Source
+from annotator.models.curation import Event, Guidelines, Suspect
 from annotator.models.items import Import, Item, Passage, Side
 from annotator.models.jobs import Job, Worker
 from annotator.models.projects import Label, Membership, Project, Role
@@ -11,6 +12,8 @@ __all__ = [
     "Answer",
     "AnswerMark",
     "ApiToken",
+    "Event",
+    "Guidelines",
     "Import",
     "Item",
     "Job",
@@ -23,6 +26,7 @@ __all__ = [
     "Role",
     "Side",
     "Source",
+    "Suspect",
     "User",
     "VectorShard",
     "Worker",

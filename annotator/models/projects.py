@@ -87,12 +87,17 @@ class Label(models.Model):
 
     NAME_LENGTH = 200
     DESCRIPTION_LENGTH = 2000
+    GROUP_LENGTH = 100
     HUES = 12  # The `.hue-N` classes of the style sheet.
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="labels")
     name = models.CharField(max_length=NAME_LENGTH)
     description = models.TextField(blank=True, max_length=DESCRIPTION_LENGTH)
+    examples = models.TextField(blank=True, max_length=DESCRIPTION_LENGTH)
+    group = models.CharField(max_length=GROUP_LENGTH, blank=True)
     hue = models.PositiveSmallIntegerField(default=0)
+    key = models.CharField(max_length=1, blank=True)  # A capital: Shift and the letter.
+    retired = models.BooleanField(default=False)  # Its answers stay; it is not offered.
     origin = models.ForeignKey(  # The import that brought it, and may take it back.
         "Import", models.SET_NULL, null=True, blank=True, related_name="labels"
     )
@@ -100,7 +105,10 @@ class Label(models.Model):
     class Meta:
         ordering = ["pk"]
         constraints = [
-            models.UniqueConstraint(fields=["project", "name"], name="label_name_once")
+            models.UniqueConstraint(fields=["project", "name"], name="label_name_once"),
+            models.UniqueConstraint(
+                fields=["project", "key"], condition=~Q(key=""), name="label_key_once"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -16,6 +16,7 @@ class Source(models.TextChoices):
     REVIEW = "review"
     IMPORT = "import"
     MODEL = "model"
+    TEST = "test"  # To a known-answer item: it scores its author, and labels nothing.
 
 
 class AnswerQuerySet(models.QuerySet["Answer"]):
@@ -57,7 +58,12 @@ class Answer(models.Model):
             )
         ]
         indexes = [
-            models.Index(fields=["project", "author", "id"], name="answer_history")
+            models.Index(fields=["project", "author", "id"], name="answer_history"),
+            models.Index(
+                fields=["project", "passage"],
+                condition=Q(source=Source.REVIEW, superseded_at=None),
+                name="answer_review",
+            ),
         ]
 
     def as_marks(self) -> list[Mark]:
@@ -91,7 +97,8 @@ class Lease(models.Model):
     passage = models.ForeignKey(
         Passage, models.CASCADE, related_name="leases", db_index=False
     )
-    seat = models.PositiveSmallIntegerField(default=0)
+    # None: one more than the passage wants, for its holder alone.
+    seat = models.PositiveSmallIntegerField(null=True, default=0)
     rank = models.IntegerField(null=True)  # None: drawn at random, not ranked.
     prediction = models.JSONField(null=True)  # See `services.suggestions`.
     holder = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
@@ -105,3 +112,22 @@ class Lease(models.Model):
             ),
         ]
         indexes = [models.Index(fields=["project", "rank"], name="lease_queue")]
+
+
+class Offer(models.Model):
+    """A passage that the queue has shown to someone who is yet to answer it.
+
+    It outlives the lease, so that a late answer can be told from an uninvited one.
+    """
+
+    passage = models.ForeignKey(
+        Passage, models.CASCADE, related_name="offers", db_index=False
+    )
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    source = models.CharField(max_length=6, choices=Source, default=Source.PERSON)
+    suggestion = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["passage", "user"], name="offer_once")
+        ]

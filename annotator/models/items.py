@@ -54,6 +54,10 @@ class Side(models.IntegerChoices):
     RESERVED = 1  # Scores it, and never trains it.
 
 
+PARTLY_ANSWERED = Q(missing__gt=0, missing__lt=models.F("wanted"))
+DISPUTED = Q(final=None, missing__lt=models.F("wanted"))  # Answered, yet no label.
+
+
 class Passage(models.Model):
     """What gets one answer: a whole item or, for spans, a stretch of a long one."""
 
@@ -70,6 +74,9 @@ class Passage(models.Model):
     wanted = models.PositiveSmallIntegerField(default=1)  # How many people answer it.
     # The queue reached this reserved passage: nobody picked it, so it may score.
     served = models.BooleanField(default=False)
+    assignee = models.ForeignKey(  # It is kept for them until they answer or skip it.
+        User, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
 
     # Derived from its answers by `services.finals.settle`, and by nothing else.
     missing = models.PositiveSmallIntegerField(default=1)
@@ -103,6 +110,19 @@ class Passage(models.Model):
             ),
             models.Index(
                 fields=["final"], condition=Q(final__isnull=False), name="passage_final"
+            ),
+            models.Index(
+                fields=["project", "assignee", "draw"],
+                condition=Q(assignee__isnull=False),
+                name="passage_assigned",
+            ),
+            models.Index(
+                fields=["project", "side", "draw"],
+                condition=PARTLY_ANSWERED,
+                name="passage_partly_answered",
+            ),
+            models.Index(
+                fields=["project", "id"], condition=DISPUTED, name="passage_disputed"
             ),
         ]
 

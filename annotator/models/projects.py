@@ -28,6 +28,9 @@ class Project(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     language = models.CharField(max_length=10, choices=Language, blank=True)
     batch_size = models.PositiveSmallIntegerField(default=10)
+    answers_wanted = models.PositiveSmallIntegerField(default=1)  # People for an item,
+    overlap_percent = models.PositiveSmallIntegerField(default=100)  # on this share.
+    known_percent = models.PositiveSmallIntegerField(default=0)  # Of what is served.
     is_sample = models.BooleanField(default=False)
     salt = models.CharField(max_length=32, default=new_salt, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -39,6 +42,8 @@ class Project(models.Model):
     needs_second_label = models.BooleanField(default=False)
     encoder = models.TextField(blank=True)  # In use; empty while TF-IDF serves.
     wanted_encoder = models.TextField(blank=True)  # Empty: by language.
+    tuned_encoder = models.TextField(blank=True)  # The wanted one, fine-tuned.
+    tuned_on = models.PositiveIntegerField(default=0)  # Answers at the last try.
 
     class Meta:
         constraints = [

@@ -14,6 +14,9 @@ class ModelVersion(models.Model):
     trained_on = models.PositiveIntegerField()  # Labelled passages.
     inputs_digest = models.CharField(max_length=64)  # The same inputs, the same model.
     scores = models.JSONField(null=True)  # See `services.scores`.
+    pinned = models.BooleanField(default=False)  # In use, although newer ones exist.
+    on_curve = models.BooleanField(default=False)  # Kept, to be scored again and again.
+    hours_worked = models.FloatField(default=0)  # By everyone, up to its training.
     seconds = models.FloatField()
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -2,10 +2,11 @@
 
 from annotator.models.accounts import ApiToken, Identity, User
 from annotator.models.answers import Answer, AnswerMark, Lease, Offer, Source
-from annotator.models.curation import Event, Guidelines, Suspect
+from annotator.models.curation import BulkChange, Event, Guidelines, PoolFile, Suspect
 from annotator.models.items import Import, Item, Passage, Side
 from annotator.models.jobs import Job, Worker
 from annotator.models.projects import Label, Membership, Project, Role
+from annotator.models.scores import HeldOutPredictions, LabelSearch, Scorecard, Target
 from annotator.models.team import Comment, Invitation, KnownAnswer, TeamReport
 from annotator.models.versions import ModelVersion, VectorShard
 
@@ -13,9 +14,11 @@ __all__ = [
     "Answer",
     "AnswerMark",
     "ApiToken",
+    "BulkChange",
     "Comment",
     "Event",
     "Guidelines",
+    "HeldOutPredictions",
     "Identity",
     "Import",
     "Invitation",
@@ -23,16 +26,20 @@ __all__ = [
     "Job",
     "KnownAnswer",
     "Label",
+    "LabelSearch",
     "Lease",
     "Membership",
     "ModelVersion",
     "Offer",
     "Passage",
+    "PoolFile",
     "Project",
     "Role",
+    "Scorecard",
     "Side",
     "Source",
     "Suspect",
+    "Target",
     "TeamReport",
     "User",
     "VectorShard",

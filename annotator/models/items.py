@@ -19,6 +19,7 @@ class Import(models.Model):
     options = models.JSONField(default=dict)
     published = models.BooleanField(default=False)
     labels_are_random = models.BooleanField(default=False)  # Then they may score.
+    is_test_set = models.BooleanField(default=False)
     item_count = models.PositiveIntegerField(default=0)
     passage_count = models.PositiveIntegerField(default=0)
     report = models.JSONField(default=dict)
@@ -52,6 +53,7 @@ class Item(models.Model):
 class Side(models.IntegerChoices):
     POOL = 0  # Trains the model.
     RESERVED = 1  # Scores it, and never trains it.
+    TEST = 2  # Of an imported test set: it scores in place of the reserved sample.
 
 
 PARTLY_ANSWERED = Q(missing__gt=0, missing__lt=models.F("wanted"))
@@ -78,6 +80,10 @@ class Passage(models.Model):
         User, models.SET_NULL, null=True, related_name="+", db_index=False
     )
 
+    sent_back = models.ForeignKey(  # Its final answer, until a label was split.
+        "Answer", models.SET_NULL, null=True, related_name="+", db_index=False
+    )
+
     # Derived from its answers by `services.finals.settle`, and by nothing else.
     missing = models.PositiveSmallIntegerField(default=1)
     final = models.ForeignKey(
@@ -97,6 +103,11 @@ class Passage(models.Model):
                 fields=["project", "side", "draw"],
                 condition=Q(missing__gt=0),
                 name="passage_open",
+            ),
+            models.Index(
+                fields=["sent_back"],
+                condition=Q(sent_back__isnull=False),
+                name="passage_sent_back",
             ),
             models.Index(
                 fields=["project", "draw"],

@@ -39,7 +39,7 @@ class SpanLearner:
         self.passages = pool.passages
         self.encoder = encoder
         self.settings = settings or Settings()
-        self._sample = RotatingSample(pool.passages)
+        self.sample = RotatingSample(pool.passages)
         self._readings: dict[int, Reading] = {}
         self._lacks_examples = True
 
@@ -60,8 +60,8 @@ class SpanLearner:
         learned = [label for label in labels if label.id in used]
         if not learned:
             return None
-        self._sample.turn(answers, seed=seed)
-        wanted = [*rows, *self._sample.sizes]
+        self.sample.turn(answers, seed=seed)
+        wanted = [*rows, *self.sample.sizes]
         self._readings = {
             row: self._readings[row] for row in wanted if row in self._readings
         }
@@ -76,7 +76,7 @@ class SpanLearner:
             tags,
             [
                 reading
-                for reading in self._read(list(self._sample.sizes))
+                for reading in self._read(list(self.sample.sizes))
                 if len(reading)
             ],
             kinds=len(kinds),
@@ -112,7 +112,7 @@ class SpanLearner:
         return np.array(list(queue), dtype=np.intp)
 
     def _doubted(self, tagger: Tagger, candidates: list[int], count: int) -> list[int]:
-        rows = [row for row in candidates if row in self._sample.sizes]
+        rows = [row for row in candidates if row in self.sample.sizes]
         if len(rows) < count:
             rows = list(dict.fromkeys([*rows, *candidates[:count]]))
         passages = [self.passages[row] for row in rows]

@@ -15,6 +15,8 @@ from modeling.taggers.tags import OUTSIDE, count_tags
 
 WIDTH = 96
 SPELLING_WIDTH = 32
+# Each feature is seen seldom, so it has to move further at each step.
+SPELLING_GAIN = 4
 LANE_TOKENS = 64
 UNKNOWN = 0
 
@@ -84,6 +86,7 @@ class TagNetwork(nn.Module):
         for weights in network.parameters():
             bound = 1 / math.sqrt(max(1, weights.shape[1])) if weights.dim() == 2 else 0
             weights.data.uniform_(-bound, bound, generator=generator)
+        network.features.weight.data /= SPELLING_GAIN
         network.features.weight.data[UNKNOWN] = 0
         network.output.bias.data[OUTSIDE] = 4  # Most tokens are outside every span.
         return network
@@ -93,14 +96,13 @@ class TagNetwork(nn.Module):
 
     def inputs(self, readings: Sequence[Reading]) -> tuple[Tensor, Tensor]:
         """Return standardised vectors and feature numbers, a row for each token."""
+        vectors = [self.standardise(r.vectors).bfloat16() for r in readings]
+        return torch.cat(vectors), self.look_up(readings)
+
+    def look_up(self, readings: Sequence[Reading]) -> Tensor:
         hashes = torch.from_numpy(np.concatenate([r.features for r in readings]))
-        places = torch.searchsorted(self.vocabulary, hashes).clamp(
-            max=len(self.vocabulary) - 1
-        )
-        return (
-            torch.cat([self.standardise(r.vectors).bfloat16() for r in readings]),
-            torch.where(self.vocabulary[places] == hashes, places + 1, UNKNOWN),
-        )
+        places = torch.searchsorted(self.vocabulary[:-1], hashes)
+        return torch.where(self.vocabulary[places] == hashes, places + 1, UNKNOWN)
 
     def forward(
         self,
@@ -122,7 +124,9 @@ class TagNetwork(nn.Module):
             vectors if torch.is_autocast_enabled("cpu") else vectors.float(),
             self.meaning,
         )
-        hidden = hidden + self.spelling(self.features(features).sum(dim=1))
+        hidden = hidden + self.spelling(
+            self.features(features).sum(dim=1) * SPELLING_GAIN
+        )
         hidden = hidden + self.neighbours(
             _beside_neighbours(drop(F.gelu(hidden)), lengths)
         )

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Settings:
-    epochs: float = 8
+    epochs: float = 10
     fewest_steps: int = 100
     most_steps: int = 1200
     batch_tokens: int = 512
     learning_rate: float = 4e-3
-    weight_decay: float = 0.05
     mention_replacement: float = 0.3  # The chance for each span.
     token_replacement: float = 0.0  # The chance for each token.
     consistency: float = 0.0
-    self_training: float = 0.0
+    self_training: float = 0.25
     coverage: bool = True
     rarity_power: float = 0.5

@@ -1,7 +1,8 @@
 """Train the tagger's network on answered passages, and on unanswered ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,7 +11,6 @@ from torch import Tensor
 
 from modeling.augmentation.mentions import Replacer
 from modeling.encoders.precision import has_bfloat16
-from modeling.losses import consistency_loss
 from modeling.taggers.network import Noise, TagNetwork
 from modeling.taggers.reading import Reading
 from modeling.taggers.settings import Settings
@@ -18,6 +18,7 @@ from modeling.taggers.tags import Lattice, Tags
 from modeling.types import Progress, Rows, ignore_progress
 
 WARM_UP = 0.1
+WEIGHT_DECAY = 0.05
 # Before this share of the steps, the network's own answers are not worth learning.
 UNLABELLED_FROM = 0.4
 
@@ -31,9 +32,29 @@ def sequence_loss(logits: Tensor, lengths: Sequence[int], targets: Tensor) -> Te
     return (logits * (_marginals(logits, lengths) - targets)).sum() / len(logits)
 
 
-def rate_share(done: float) -> float:
-    """The learning rate's share of its peak: up during the warm-up, then down to 0."""
-    return min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+def descend(
+    groups: list[dict[str, Any]],
+    next_loss: Callable[[float], Tensor],
+    *,
+    steps: int,
+    progress: Progress,
+) -> None:
+    """Run AdamW. Each group's rate rises to its "lr", then falls to 0.
+
+    `next_loss` is told what share of the steps is done.
+    """
+    optimiser = torch.optim.AdamW(groups, weight_decay=WEIGHT_DECAY, fused=True)
+    peaks = [group["lr"] for group in groups]
+    parameters = [weights for group in groups for weights in group["params"]]
+    for step in range(steps):
+        done = (step + 0.5) / steps
+        for group, peak in zip(optimiser.param_groups, peaks, strict=True):
+            group["lr"] = peak * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+        next_loss(done).backward()
+        torch.nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
+        optimiser.step()
+        optimiser.zero_grad()
+        progress(step + 1, steps)
 
 
 def shuffled_batches(
@@ -63,25 +84,23 @@ def train(
     """No reading may be empty."""
     network = TagNetwork.untrained(labelled, kinds=kinds, seed=seed)
     noise = Noise(np.random.default_rng(seed))
-    terms = [_labelled_losses(network, labelled, tags, settings, noise)]
-    optimiser = torch.optim.AdamW(
-        network.parameters(), weight_decay=settings.weight_decay, fused=True
-    )
-    wanted = settings.epochs * sum(map(len, labelled)) / settings.batch_tokens
-    steps = int(np.clip(wanted, settings.fewest_steps, settings.most_steps))
+    supervised = _labelled_losses(network, labelled, tags, settings, noise)
+    unsupervised = _unlabelled_losses(network, unlabelled, settings, noise)
     learns_unlabelled = unlabelled and (settings.consistency or settings.self_training)
-    for step in range(steps):
-        if learns_unlabelled and step == int(steps * UNLABELLED_FROM):
-            terms.append(_unlabelled_losses(network, unlabelled, settings, noise))
-        share = rate_share((step + 0.5) / steps)
-        optimiser.param_groups[0]["lr"] = settings.learning_rate * share
-        optimiser.zero_grad()
+
+    def next_loss(done: float) -> Tensor:
         with torch.autocast("cpu", enabled=has_bfloat16(torch.device("cpu"))):
-            loss = torch.stack([next(term) for term in terms]).sum()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
-        optimiser.step()
-        progress(step + 1, steps)
+            if learns_unlabelled and done > UNLABELLED_FROM:
+                return next(supervised) + next(unsupervised)
+            return next(supervised)
+
+    wanted = settings.epochs * sum(map(len, labelled)) / settings.batch_tokens
+    descend(
+        [{"params": list(network.parameters()), "lr": settings.learning_rate}],
+        next_loss,
+        steps=int(np.clip(wanted, settings.fewest_steps, settings.most_steps)),
+        progress=progress,
+    )
     return network.eval()
 
 
@@ -124,7 +143,7 @@ def _unlabelled_losses(
         noisy = network(*inputs, sizes, noise)
         with torch.no_grad():
             clean = network(*inputs, sizes)
-        agreement = consistency_loss(noisy.softmax(dim=1), clean.softmax(dim=1))
+        agreement = sequence_loss(noisy, sizes, _marginals(clean, sizes))
         # Doubled logits favour the likeliest tag sequence, without discarding doubt.
         own_answers = sequence_loss(noisy, sizes, _marginals(2 * clean, sizes))
         yield settings.consistency * agreement + settings.self_training * own_answers

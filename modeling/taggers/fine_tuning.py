@@ -1,0 +1,157 @@
+"""The slower tier: train the encoder itself, and keep it if it validates better."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+from modeling.encoders.files import WEIGHTS, copy_encoder, encoder_folder
+from modeling.encoders.precision import best_device, has_bfloat16
+from modeling.encoders.tokens import TokenEncoder
+from modeling.metrics import count_matches, micro_f1
+from modeling.taggers.learner import SpanLearner, training_rows
+from modeling.taggers.model import Tagger
+from modeling.taggers.network import Noise
+from modeling.taggers.reading import read
+from modeling.taggers.training import descend, sequence_loss, shuffled_batches
+from modeling.types import (
+    Answers,
+    LabelText,
+    Pool,
+    Progress,
+    Verdict,
+    ignore_progress,
+)
+
+HELD_OUT_ONE_IN = 5
+FEWEST_HELD_OUT_SPANS = 20
+LEAST_GAIN = 0.005
+
+EPOCHS = 3
+MOST_STEPS = 1500
+BATCH_TOKENS = 256
+ENCODER_RATE = 6e-5
+TAGGER_RATE = 5e-4
+
+
+def fine_tune(
+    pool: Pool,
+    labels: Sequence[LabelText],
+    answers: Answers,
+    *,
+    encoder: str,
+    folder: Path,
+    seed: int,
+    progress: Progress = ignore_progress,
+) -> Verdict:
+    """Compare quick taggers over the encoder as it is and as tuned, by micro-F1.
+
+    Only a better encoder is written to `folder`. With too few answers to judge by,
+    nothing is trained and both scores are 0.
+    """
+    rows = training_rows(pool.passages, answers)
+    # By text, so duplicates fall on one side, and an encoder tuned before never saw it.
+    held_out = {
+        row: answers[row]
+        for row in rows
+        if crc32(pool.passages[row].text.encode()) % HELD_OUT_ONE_IN == 0
+    }
+    training = {row: answers[row] for row in rows if row not in held_out}
+    if sum(map(len, held_out.values())) < FEWEST_HELD_OUT_SPANS:
+        return Verdict(False, 0.0, 0.0)
+    tagger = SpanLearner(pool, encoder=encoder).fit(labels, training, seed=seed)
+    if tagger is None:
+        return Verdict(False, 0.0, 0.0)
+    before = _score(tagger, pool, labels, held_out)
+    source = encoder_folder(encoder)
+    with tempfile.TemporaryDirectory() as trial:
+        _save(
+            _tune(source, tagger, pool, training, seed, progress), source, Path(trial)
+        )
+        tagger = SpanLearner(pool, encoder=trial).fit(labels, training, seed=seed)
+        after = _score(tagger, pool, labels, held_out) if tagger else 0.0
+        if better := after > before + LEAST_GAIN:
+            copy_encoder(Path(trial), folder)
+    return Verdict(better, before, after)
+
+
+def _tune(
+    source: Path,
+    tagger: Tagger,
+    pool: Pool,
+    answers: Answers,
+    seed: int,
+    progress: Progress,
+) -> TokenEncoder:
+    """Start from a trained tagger, since a fresh one would distort the encoder.
+
+    Kumar et al. 2022, arXiv:2202.10054.
+    """
+    device = best_device()
+    encoder = TokenEncoder(source)
+    encoder.network.to(device)
+    network = tagger.network.train()
+    kinds = {label.id: kind for kind, label in enumerate(tagger.labels)}
+    passages = pool.take(list(answers)).passages
+    examples = [
+        (passage, reading, torch.from_numpy(reading.tag(marks, kinds)))
+        for passage, reading, marks in zip(
+            passages, read(passages, None), answers.values(), strict=True
+        )
+        if len(reading)
+    ]
+    lengths = [len(reading) for _, reading, _ in examples]
+    noise = Noise(np.random.default_rng(seed))
+    batches = shuffled_batches(lengths, BATCH_TOKENS, noise.random)
+
+    def next_loss(done: float) -> torch.Tensor:
+        passages, readings, tags = zip(
+            *(examples[n] for n in next(batches)), strict=True
+        )
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
+            vectors = torch.cat(encoder.embed(passages)).cpu()
+        sizes = [len(reading) for reading in readings]
+        logits = network(
+            network.standardise(vectors), network.look_up(readings), sizes, noise
+        )
+        return sequence_loss(logits, sizes, F.one_hot(torch.cat(tags), logits.shape[1]))
+
+    descend(
+        [
+            {"params": _upper_layers(encoder.network), "lr": ENCODER_RATE},
+            {"params": list(network.parameters()), "lr": TAGGER_RATE},
+        ],
+        next_loss,
+        steps=min(MOST_STEPS, 1 + EPOCHS * sum(lengths) // BATCH_TOKENS),
+        progress=progress,
+    )
+    return encoder
+
+
+def _upper_layers(network: nn.Module) -> list[nn.Parameter]:
+    """Freeze all but the upper two thirds of the layers, and return their weights."""
+    layers = max(
+        (m for m in network.modules() if isinstance(m, nn.ModuleList)), key=len
+    )
+    network.requires_grad_(False)
+    return list(layers[len(layers) // 3 :].requires_grad_(True).parameters())
+
+
+def _save(encoder: TokenEncoder, source: Path, folder: Path) -> None:
+    copy_encoder(source, folder)
+    for weights in folder.glob(f"{WEIGHTS}*"):
+        weights.unlink()
+    encoder.network.to("cpu", torch.bfloat16).save_pretrained(folder)
+
+
+def _score(
+    tagger: Tagger, pool: Pool, labels: Sequence[LabelText], truth: Answers
+) -> float:
+    found = [prediction.marks for prediction in tagger.predict(pool.take(list(truth)))]
+    counts = count_matches(list(truth.values()), found, [label.id for label in labels])
+    return float(micro_f1(counts.sum(axis=0)))

@@ -1,20 +1,36 @@
 """The card: one passage in its project's editor."""
 
+from collections.abc import Callable
 from typing import Any
 
-from annotator.models import Answer, Passage, Role, Side
+from annotator.models import Answer, Passage, Role, Side, User
 from annotator.services.answers import answers_by
 from annotator.services.jobs import is_under_way
 from annotator.services.leases import lease_next
 from annotator.services.status import progress_of
 from annotator.services.suggestions import among, suggestion_for
+from annotator.views import span_state
 from annotator.views.base import ProjectRequest
 from modeling.types import Prediction, Task
 
-EDITORS: dict[Task, str] = {
-    "classify": "label/editors/choices.html",
-    "multilabel": "label/editors/choices.html",
-    "spans": "label/editors/spans.html",
+State = dict[str, Any]
+
+
+def _choice_state(
+    user: User, passage: Passage, shown: Prediction | None, earlier: Answer | None
+) -> State:
+    return {
+        "marks": earlier.as_marks() if earlier and not earlier.skipped else None,
+        "suggested": shown.marks if shown else None,
+        "guesses": shown.guesses if shown else (),
+    }
+
+
+# Each editor's template, and what its script is given.
+EDITORS: dict[Task, tuple[str, Callable[..., State]]] = {
+    "classify": ("label/editors/choices.html", _choice_state),
+    "multilabel": ("label/editors/choices.html", _choice_state),
+    "spans": ("label/editors/spans.html", span_state.card_state),
 }
 
 
@@ -50,17 +66,16 @@ def passage_card(
     """`earlier` is the user's own answer, which the editor starts from."""
     project = request.project
     labels = list(project.labels.values("id", "name", "description", "hue"))
-    shown = among({label["id"] for label in labels}, suggestion or Prediction((), ()))
+    shown = suggestion and among({label["id"] for label in labels}, suggestion)
+    template, state_of = EDITORS[project.task]
     return {
         "passage": passage,
         "is_reserved": passage.side != Side.POOL,
-        "editor": EDITORS[project.task],
+        "editor": template,
         "state": {
             "task": project.task,
             "labels": labels,
             "canCreateLabels": request.role >= Role.LEAD,
-            "marks": earlier.as_marks() if earlier and not earlier.skipped else None,
-            "suggested": shown.marks if suggestion else None,
-            "guesses": shown.guesses,
+            **state_of(request.user, passage, shown, earlier),
         },
     }

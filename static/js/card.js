@@ -1,17 +1,20 @@
 // The labelling card: starts its editor, and sends answers, skips and undos.
 
-import { element } from "./dom.js";
+import { complain, isForEditor } from "./dom.js";
 import { choiceEditor } from "./editors/choices.js";
+import { spanEditor } from "./editors/spans.js";
 
 // An editor is given the card, and returns { onKey(event) }: true if it used the key.
-const EDITORS = { choices: choiceEditor };
+// It may also have onSaved(), to hear that the server has its answer.
+const EDITORS = { choices: choiceEditor, spans: spanEditor };
 
 let current = { root: null, editor: null };
 
 function start() {
   const root = document.getElementById("card");
   if (root === current.root) return;
-  current = { root, editor: null };
+  current.lifetime?.abort();
+  current = { root, editor: null, lifetime: new AbortController() };
   const form = root.querySelector("#answer");
   if (!form) return;
   const shownAt = performance.now();
@@ -29,9 +32,14 @@ function start() {
     state: JSON.parse(root.querySelector("#card-state").textContent),
     /** `marks` is a list of [label id, start, end]; the offsets are null for a class. */
     send: (marks) => submit(marks, false),
-    complain: (message) =>
-      root.querySelector("#problem").replaceChildren(element("p", { className: "notice error", role: "alert" }, message)),
+    complain,
+    /** Aborted when the next card comes: for listeners outside this one. */
+    signal: current.lifetime.signal,
   };
+  // A refusal swaps only the message, and so has another target.
+  root.addEventListener("htmx:beforeSwap", ({ target, detail }) => {
+    if (target === root && detail.shouldSwap && detail.requestConfig.elt === form) current.editor.onSaved?.();
+  });
   root.querySelector("#skip").addEventListener("click", () => submit([], true));
   current.editor = EDITORS[root.querySelector("[data-editor]").dataset.editor](card);
   root.querySelector("#text").focus({ preventScroll: true });
@@ -44,16 +52,13 @@ function press(id) {
 }
 
 function onCardKey(event) {
-  if (event.target.matches("input")) return false;
+  if (event.target.matches("#search")) return false;
   if (event.ctrlKey || event.metaKey) return event.key === "z" && !event.repeat && press("#undo");
   return event.key === "-" && !event.repeat && press("#skip");
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.isComposing || event.target.matches("textarea, select, input:not(#search)")) return;
-  const activates = event.key === "Enter" || event.key === " ";
-  if (activates && event.target.closest("a, button, summary")) return;
-  if (current.editor?.onKey(event) || onCardKey(event)) event.preventDefault();
+  if (isForEditor(event) && (current.editor?.onKey(event) || onCardKey(event))) event.preventDefault();
 });
 
 // The next card comes so fast that a double click's second half would answer it.

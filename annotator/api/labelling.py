@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -13,6 +12,7 @@ from annotator.models import Answer, Role, Side
 from annotator.services.answers import (
     answers_by,
     own_answer,
+    passage_for,
     submit_answer,
     withdraw_answer,
 )
@@ -105,9 +105,8 @@ class AnswerList(Labelling):
     def post(self, request: Request, project_id: int) -> Response:
         """Answer or skip a passage, or correct your answer. A repeat does no harm."""
         body = self.validated(AnswerSerializer)
-        passages = self.project.passages.published()
         answer = submit_answer(
-            get_object_or_404(passages, pk=body["passage"]),
+            passage_for(self.user, self.role, self.project, body["passage"]),
             self.user,
             read_marks(self.project, body),
             skipped=body["skipped"],

@@ -1,21 +1,32 @@
 """Giving, correcting and taking back an answer."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 
-from annotator.models import Answer, AnswerMark, Passage, Project, Source, User
-from annotator.services import leases
+from annotator.models import (
+    Answer,
+    AnswerMark,
+    Offer,
+    Passage,
+    Project,
+    Role,
+    Source,
+    User,
+)
+from annotator.services import leases, seats
+from annotator.services.batches import count_answer, take_turn
 from annotator.services.errors import Refused
 from annotator.services.finals import settle
-from annotator.services.jobs import request_job
 from annotator.services.shapes import checked_marks
-from annotator.services.suggestions import suggestion_for, to_json
 from modeling.types import Mark
 
-OWN = [Source.PERSON, Source.BULK]  # A review stands beside its author's own answer.
+# A review stands beside its author's own answer.
+OWN = [Source.PERSON, Source.BULK, Source.TEST]
 
 
 def answers_by(user: User, project: Project) -> QuerySet[Answer]:
@@ -26,6 +37,19 @@ def answers_by(user: User, project: Project) -> QuerySet[Answer]:
 
 def own_answer(user: User, project: Project, answer_id: int) -> Answer:
     return get_object_or_404(project.answers, pk=answer_id, author=user, source__in=OWN)
+
+
+def passage_for(user: User, role: Role, project: Project, passage_id: int) -> Passage:
+    """An annotator reaches only the passages that the queue has given them.
+
+    Otherwise they could read the whole corpus, and undo any label by contradicting it.
+    """
+    passages = project.passages.published()
+    if role < Role.REVIEWER:
+        offered = Offer.objects.filter(passage=OuterRef("pk"), user=user)
+        answered = Answer.objects.filter(passage=OuterRef("pk"), author=user)
+        passages = passages.filter(Exists(offered) | Exists(answered))
+    return get_object_or_404(passages, pk=passage_id)
 
 
 @transaction.atomic
@@ -41,57 +65,72 @@ def submit_answer(
 
     It needs no lease: an answer that comes after its lease has expired is kept.
     """
+    project = passage.project
+    take_turn(project)
     marks = checked_marks(passage, marks)
     if skipped and marks:
         raise Refused("An answer has labels or is a skip, but not both.")
-    _lock(passage)
+    if seconds is not None and not math.isfinite(seconds):
+        raise Refused("The time taken must be a number of seconds.")
+    source: str = Source.PERSON
     mine = passage.answers.current().filter(author=user, source__in=OWN)
     if previous := mine.first():
         if (previous.skipped, previous.as_marks()) == (skipped, marks):
             return previous
-        mine.supersede()
-    lease = passage.leases.filter(holder=user).first()
-    suggestion = suggestion_for(lease) if lease else None
-    answer = passage.answers.create(
-        project=passage.project,
+        _take_back(previous)
+        source = Source.TEST if previous.source == Source.TEST else source
+    if offer := passage.offers.filter(user=user).first():
+        source = offer.source
+        offer.delete()
+    answer = store_answer(
+        passage,
+        marks,
         author=user,
+        source=source,
         skipped=skipped,
-        suggestion=to_json(suggestion) if suggestion else None,
+        suggestion=offer.suggestion if offer else None,
         seconds=seconds,
     )
+    seats.vacate(passage, user, skipped=skipped)
+    if passage.assignee_id == user.pk:
+        passage.assignee = None
+        passage.save(update_fields=["assignee"])
+    settle(passage)
+    stalled = project.needs_second_label and not skipped
+    count_answer(project, urgent=stalled or not leases.work_remains(project))
+    return answer
+
+
+def store_answer(passage: Passage, marks: Sequence[Mark], **fields: Any) -> Answer:
+    answer = passage.answers.create(project=passage.project, **fields)
     AnswerMark.objects.bulk_create(
         AnswerMark(answer=answer, label_id=label, start=start, end=end)
         for label, start, end in marks
     )
-    if lease:
-        leases.vacate(lease, skipped=skipped)
-    settle(passage)
-    _count_towards_batch(passage.project, helps=not skipped)
     return answer
 
 
 @transaction.atomic
 def withdraw_answer(answer: Answer) -> None:
     """Undo: the answer stops counting, and its passage comes back to its author."""
-    _lock(answer.passage)
-    if Answer.objects.filter(pk=answer.pk).supersede():
+    take_turn(answer.project)
+    if answer.author and Answer.objects.current().filter(pk=answer.pk).exists():
+        _take_back(answer)
         settle(answer.passage)
-        leases.give_back(answer)
+        leases.give_back(answer, answer.author)
 
 
-def _lock(passage: Passage) -> None:
-    """Take turns on a passage. SQLite does so already, for the whole database."""
-    Passage.objects.select_for_update(no_key=True).values("pk").get(pk=passage.pk)
+def _take_back(answer: Answer) -> None:
+    """The author's own review goes too, or their change of mind would change nothing.
 
-
-def _count_towards_batch(project: Project, *, helps: bool) -> None:
-    row = Project.objects.filter(pk=project.pk)
-    row.update(answers_given=F("answers_given") + 1)
-    project.answers_given += 1
-    batch_is_full = row.filter(
-        answers_given__gte=F("answers_at_last_round") + F("batch_size")
-    )
-    stalled = project.needs_second_label and helps
-    if stalled or batch_is_full.exists() or not leases.work_remains(project):
-        row.update(answers_at_last_round=F("answers_given"))
-        request_job(project, "round")
+    Another's review freezes the answers that it judged.
+    """
+    current = Answer.objects.current().filter(passage=answer.passage_id)
+    reviews = current.filter(source=Source.REVIEW)
+    judged = reviews.filter(pk__gt=answer.pk).exclude(author=answer.author)
+    if not answer.skipped and judged.exists():
+        raise Refused(
+            "A reviewer has settled this item, so your answer stays as it is. "
+            "Flag the item if you disagree."
+        )
+    current.filter(author=answer.author, source__in=[*OWN, Source.REVIEW]).supersede()

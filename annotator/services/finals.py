@@ -1,32 +1,60 @@
 """The final label: the one rule that training, scores and exports all read.
 
 It is the reviewer's answer, else the one on which all people and imports agree, else
-none. Skips and the model's answers never count.
+none. Skips, the model's answers and answers to known-answer items never count.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 
 from annotator.models import Answer, Passage, Project, Source
+from annotator.services.seats import all_seats
 from modeling.types import Mark
+
+COUNTING = [Source.PERSON, Source.BULK, Source.REVIEW, Source.IMPORT]
+CHUNK = 500
+
+
+def counting_answers() -> QuerySet[Answer]:
+    return Answer.objects.current().filter(skipped=False, source__in=COUNTING)
 
 
 def settle(passage: Passage) -> None:
     """Derive `final` and `missing` again, after any change to a passage's answers."""
-    answers = list(
-        passage.answers.current()
-        .filter(skipped=False)
-        .exclude(source=Source.MODEL)
-        .order_by("pk")
-    )
-    passage.final = _final_of(answers)
-    decided = any(answer.source != Source.PERSON for answer in answers)
-    passage.missing = 0 if decided else max(0, passage.wanted - len(answers))
+    passage.refresh_from_db(fields=["wanted"])  # It may have changed since it was read.
+    _derive([passage])
     passage.save(update_fields=["final", "missing"])
-    if not passage.missing:
-        passage.leases.all().delete()
+    _close([passage])
+
+
+def settle_all(passage_ids: Sequence[int]) -> None:
+    """`settle` for many passages, in a few queries for each hundred."""
+    for at in range(0, len(passage_ids), CHUNK):
+        rows = Passage.objects.filter(pk__in=passage_ids[at : at + CHUNK])
+        passages = list(rows.only("wanted", "final", "missing"))
+        before = {p.pk: (p.final_id, p.missing) for p in passages}
+        _derive(passages)
+        moved = [p for p in passages if p.final_id != before[p.pk][0]]
+        Passage.objects.bulk_update(moved, ["final"])
+        for missing in {p.missing for p in passages}:
+            ids = [p.pk for p in passages if p.missing == missing != before[p.pk][1]]
+            Passage.objects.filter(pk__in=ids).update(missing=missing)
+        _close(passages)
+
+
+def _derive(passages: Sequence[Passage]) -> None:
+    answers_on: dict[int, list[Answer]] = defaultdict(list)
+    for answer in counting_answers().filter(passage__in=passages).order_by("pk"):
+        answers_on[answer.passage_id].append(answer)
+    compared = [a for several in answers_on.values() if several[1:] for a in several]
+    prefetch_related_objects(compared, "marks")
+    for passage in passages:
+        answers = answers_on[passage.pk]
+        passage.final = _final_of(answers)
+        decided = any(answer.source != Source.PERSON for answer in answers)
+        passage.missing = 0 if decided else max(0, passage.wanted - len(answers))
 
 
 def _final_of(answers: Sequence[Answer]) -> Answer | None:
@@ -35,6 +63,10 @@ def _final_of(answers: Sequence[Answer]) -> Answer | None:
     if answers and all(a.as_marks() == answers[0].as_marks() for a in answers[1:]):
         return answers[0]
     return None
+
+
+def _close(passages: Sequence[Passage]) -> None:
+    all_seats().filter(passage__in=[p for p in passages if not p.missing]).delete()
 
 
 def labelled_passages(project: Project) -> QuerySet[Passage]:

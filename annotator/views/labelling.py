@@ -12,6 +12,7 @@ from annotator.models import Role
 from annotator.services.answers import (
     answers_by,
     own_answer,
+    passage_for,
     submit_answer,
     withdraw_answer,
 )
@@ -30,7 +31,7 @@ def label(request: ProjectRequest) -> HttpResponse:
 @project_view(Role.ANNOTATOR)
 @require_POST
 def answer(request: ProjectRequest, passage_id: int) -> HttpResponse:
-    passage = get_object_or_404(request.project.passages.published(), pk=passage_id)
+    passage = passage_for(request.user, request.role, request.project, passage_id)
     form = AnswerForm(request.POST)
     try:
         if not form.is_valid():

@@ -22,6 +22,7 @@ project_pages = _gather(
     "jobs",
     "labelling",
     "labels",
+    "versions",
 )
 site_api = _gather(
     "api",
@@ -36,6 +37,7 @@ project_api = _gather(
     "jobs",
     "labelling",
     "labels",
+    "versions",
 )
 
 urlpatterns = [

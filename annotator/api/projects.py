@@ -1,3 +1,4 @@
+from django.db import transaction
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -8,6 +9,7 @@ from annotator.api.base import Endpoint, ProjectEndpoint
 from annotator.models import Project, Role
 from annotator.services import projects
 from annotator.services.access import projects_of
+from annotator.services.encoders import choose_encoder
 
 
 class ProjectSerializer(serializers.ModelSerializer):
@@ -30,6 +32,9 @@ class ProjectChangeSerializer(serializers.Serializer):
     language = serializers.ChoiceField(Project.Language.choices, required=False)
     batch_size = serializers.IntegerField(
         required=False, min_value=1, max_value=projects.MAX_BATCH_SIZE
+    )
+    encoder = serializers.CharField(
+        required=False, allow_blank=True, max_length=500, help_text="Admins only."
     )
 
 
@@ -59,7 +64,12 @@ class ProjectDetail(ProjectEndpoint):
     @extend_schema(request=ProjectChangeSerializer)
     def patch(self, request: Request, project_id: int) -> Response:
         """Change some of its settings."""
-        projects.change_project(self.project, **self.validated(ProjectChangeSerializer))
+        body = self.validated(ProjectChangeSerializer)
+        encoder = body.pop("encoder", None)
+        with transaction.atomic():
+            projects.change_project(self.project, **body)
+            if encoder is not None:
+                choose_encoder(self.project, encoder, by=self.user)
         return self.show(self.project)
 
     def delete(self, request: Request, project_id: int) -> Response:

@@ -36,6 +36,23 @@ class ProjectSettingsForm(forms.Form):
     )
 
 
+class EncoderForm(forms.Form):
+    name = forms.CharField(
+        label="Model",
+        required=False,
+        max_length=500,
+        help_text="A Hugging Face id, with an optional @revision, or a folder on the "
+        "server. It needs safetensors weights, and no code of its own is run. "
+        "Leave it empty to pick by language.",
+    )
+
+
+class PredictionForm(forms.Form):
+    text = forms.CharField(
+        label="Try it on a text", strip=False, widget=forms.Textarea({"rows": 3})
+    )
+
+
 class NewLabelsForm(forms.Form):
     names = Lines(label="Add labels", help_text="One on each line.")
 

@@ -11,6 +11,7 @@ from filelock import FileLock
 from annotator.formats.records import FormatError
 from annotator.services.errors import Refused, explain_os_error
 from modeling.encoders.catalog import EncoderUnavailable
+from modeling.model_files import NotAModel
 
 
 class HandfulCommand(BaseCommand):
@@ -35,7 +36,7 @@ class HandfulCommand(BaseCommand):
         except BrokenPipeError:
             # The reader, say `head`, has had enough. Python flushes again at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        except (Refused, FormatError, EncoderUnavailable) as refusal:
+        except (Refused, FormatError, EncoderUnavailable, NotAModel) as refusal:
             raise CommandError(refusal) from refusal
         except OSError as error:
             raise CommandError(explain_os_error(error)) from error

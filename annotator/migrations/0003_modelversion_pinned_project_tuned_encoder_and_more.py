@@ -4,25 +4,24 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotator', '0002_curation'),
+        ("annotator", "0002_curation"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='modelversion',
-            name='pinned',
+            model_name="modelversion",
+            name="pinned",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='project',
-            name='tuned_encoder',
+            model_name="project",
+            name="tuned_encoder",
             field=models.TextField(blank=True),
         ),
         migrations.AddField(
-            model_name='project',
-            name='tuned_on',
+            model_name="project",
+            name="tuned_on",
             field=models.PositiveIntegerField(default=0),
         ),
     ]

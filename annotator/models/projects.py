@@ -31,6 +31,8 @@ class Project(models.Model):
     answers_wanted = models.PositiveSmallIntegerField(default=1)  # People for an item,
     overlap_percent = models.PositiveSmallIntegerField(default=100)  # on this share.
     known_percent = models.PositiveSmallIntegerField(default=0)  # Of what is served.
+    allows_overlap = models.BooleanField(default=False)  # Of spans, and nesting too.
+    links_mentions = models.BooleanField(default=False)
     is_sample = models.BooleanField(default=False)
     salt = models.CharField(max_length=32, default=new_salt, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -1,9 +1,11 @@
 """Asking for background work, and seeing how it goes."""
 
+import time
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from typing import Any
+from uuid import uuid4
 
 from django.db import transaction
 from django.db.models import Max
@@ -11,10 +13,12 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from annotator.models import Job, Project, Worker
+from annotator.services.errors import Refused
 
 INTERACTIVE, ROUNDS, SLOW = QUEUES = ["interactive", "rounds", "slow"]
 HEARTBEAT = timedelta(seconds=2)
 PRESUMED_DEAD_AFTER = timedelta(seconds=20)
+PATIENCE = timedelta(minutes=2)
 
 
 @dataclass(frozen=True)
@@ -22,12 +26,20 @@ class Kind:
     title: str
     queue: str
     function: str  # By name, since the web process must not import it.
+    shown: bool = True  # In the project's status. Whoever asks a question waits for it.
 
 
 KINDS = {
     "import": Kind("Importing", INTERACTIVE, "annotator.worker.imports.import_files"),
     "round": Kind("Training", ROUNDS, "annotator.worker.rounds.run_quick_round"),
     "encode": Kind("Reading the texts", SLOW, "annotator.worker.encoding.encode_pool"),
+    "tune": Kind("Fine-tuning", SLOW, "annotator.worker.tuning.tune_encoder"),
+    "predict": Kind(
+        "Predicting", INTERACTIVE, "annotator.worker.predictions.predict", shown=False
+    ),
+    "pack": Kind(
+        "Packing a model", INTERACTIVE, "annotator.worker.bundles.pack", shown=False
+    ),
 }
 
 
@@ -48,6 +60,25 @@ def request_job(
     if created:
         transaction.on_commit(partial(wake, KINDS[kind].queue))
     return job
+
+
+def ask_worker(project: Project, kind: str, **options: Any) -> Any:
+    """Wait for the result of a short job that needs a model. Not in a transaction."""
+    if KINDS[kind].queue in silent_queues():
+        raise Refused("No worker is running. `handful serve` starts the workers.")
+    job = request_job(project, kind, subject=uuid4().hex, options=options)
+    row = Job.objects.filter(pk=job.pk)
+    deadline = timezone.now() + PATIENCE
+    try:
+        while not (ended := row.exclude(finished_at=None).first()):
+            if timezone.now() > deadline:
+                raise Refused("The worker is too busy to answer. Try again shortly.")
+            time.sleep(0.02)
+    finally:
+        row.delete()  # It holds the user's text, and is of no further use.
+    if ended.state == Job.State.FAILED:
+        raise Refused(ended.error)
+    return ended.result
 
 
 def retry_job(project: Project, job_id: int) -> Job:
@@ -78,10 +109,11 @@ def silent_queues() -> list[str]:
 
 def jobs_to_show(project: Project) -> list[Job]:
     """For each kind: the job under way, else the one waiting, else the last failure."""
-    latest = project.jobs.values("kind").annotate(last=Max("pk")).values("last")
-    running = project.jobs.filter(state=Job.State.RUNNING)
+    jobs = project.jobs.filter(kind__in=[name for name in KINDS if KINDS[name].shown])
+    latest = jobs.values("kind").annotate(last=Max("pk")).values("last")
+    running = jobs.filter(state=Job.State.RUNNING)
     others = (
-        project.jobs.filter(pk__in=latest)
+        jobs.filter(pk__in=latest)
         .exclude(state=Job.State.DONE)
         .exclude(kind__in=running.values("kind"))
     )

@@ -4,9 +4,9 @@ from functools import partial
 from django.db import IntegrityError, transaction
 
 from annotator.models import Project, Role, User
+from annotator.services.encoders import want_encoder
 from annotator.services.errors import Refused
 from annotator.services.files import delete_folder
-from annotator.services.jobs import request_job
 from annotator.services.labels import add_labels
 
 NAME_LENGTH = 100
@@ -45,9 +45,9 @@ def change_project(
         project.batch_size = batch_size
         project.save(update_fields=["batch_size"])
     if language not in (None, project.language):
-        project.language, project.wanted_encoder = language or "", ""
-        project.save(update_fields=["language", "wanted_encoder"])
-        request_job(project, "encode")
+        project.language = language or ""
+        project.save(update_fields=["language"])
+        want_encoder(project, "")
 
 
 def _save_with_name(

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from django.db.models import Sum
 
 from annotator.models import Job, ModelVersion, Project
+from annotator.services.encoders import encoder_title
 from annotator.services.finals import labelled_passages
 from annotator.services.jobs import KINDS, jobs_to_show, silent_queues
+from annotator.services.versions import current_version
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,6 @@ def progress_of(project: Project) -> Progress:
     )
 
 
-def current_version(project: Project) -> ModelVersion | None:
-    return project.versions.defer("scores").order_by("-number").first()
-
-
 def status_of(project: Project) -> Status:
     jobs = jobs_to_show(project)
     version = current_version(project)
@@ -64,7 +62,7 @@ def _model_note(project: Project, version: ModelVersion | None, jobs: list[Job])
         basis = "the labels' names"
     note = f"Model {version.number} learnt from {basis}"
     if version.encoder:
-        name = version.encoder.partition("@")[0].rpartition("/")[2]
+        name = encoder_title(project, version.encoder)
         return f"{note}, with the language model {name}."
     if any(job.kind == "encode" and not job.is_active for job in jobs):
         return f"{note}, from the words alone (TF-IDF): the language model failed."

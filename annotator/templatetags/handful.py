@@ -16,6 +16,7 @@ TABS = [
     ("Label", "label", Role.ANNOTATOR, []),
     ("History", "history", Role.ANNOTATOR, ["correct"]),
     ("Labels", "labels", Role.LEAD, ["edit-label"]),
+    ("Model", "model", Role.LEAD, []),
     ("Import", "imports", Role.LEAD, ["import"]),
     ("Export", "exports", Role.LEAD, []),
     ("Settings", "settings", Role.LEAD, []),
@@ -46,6 +47,11 @@ def job_title(job: Job) -> str:
 @register.filter
 def marked_in(mark: AnswerMark, text: str) -> str:
     return text[mark.start : mark.end]
+
+
+@register.filter
+def get(mapping: dict[Any, Any], key: object) -> Any:
+    return mapping.get(key)
 
 
 @register.filter

@@ -5,11 +5,12 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.forms.base import refusals_shown_on
-from annotator.forms.projects import NewProjectForm, ProjectSettingsForm
+from annotator.forms.projects import EncoderForm, NewProjectForm, ProjectSettingsForm
 from annotator.models import Role
 from annotator.samples import SAMPLES
 from annotator.services import projects
 from annotator.services.access import projects_of
+from annotator.services.encoders import choose_encoder
 from annotator.services.errors import Refused
 from annotator.services.samples import create_sample
 from annotator.services.status import progress_of
@@ -50,7 +51,22 @@ def project_settings(request: ProjectRequest) -> HttpResponse:
             projects.change_project(project, **form.cleaned_data)
             messages.success(request, "The settings are saved.")
             return redirect("settings", project.pk)
-    return render(request, "projects/settings.html", {"form": form})
+    encoder_form = EncoderForm(
+        initial={"name": project.wanted_encoder}, prefix="encoder"
+    )
+    context = {"form": form, "encoder_form": encoder_form}
+    return render(request, "projects/settings.html", context)
+
+
+@project_view(Role.LEAD)
+@require_POST
+def change_encoder(request: ProjectRequest) -> HttpResponse:
+    form = EncoderForm(request.POST, prefix="encoder")
+    if not form.is_valid():
+        raise Refused("That name is too long for a model.")
+    choose_encoder(request.project, form.cleaned_data["name"], by=request.user)
+    messages.success(request, "It takes over once it has read the texts.")
+    return redirect("model", request.project.pk)
 
 
 @project_view(Role.LEAD)
@@ -68,5 +84,6 @@ urlpatterns = [
     path("projects/new/", new_project, name="new-project"),
     path("projects/sample/<slug:kind>/", try_sample, name="try-sample"),
     path("projects/<int:project_id>/settings/", project_settings, name="settings"),
+    path("projects/<int:project_id>/encoder/", change_encoder, name="change-encoder"),
     path("projects/<int:project_id>/delete/", delete_project, name="delete-project"),
 ]

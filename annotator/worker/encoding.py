@@ -4,6 +4,7 @@ from annotator.formats.export import batched
 from annotator.models import Item, Passage, Project
 from annotator.services.jobs import request_job
 from annotator.worker import vectors
+from annotator.worker.encoders import local_encoder
 from annotator.worker.passages import load_passages
 from annotator.worker.runs import Run
 from modeling.encoders.catalog import SAMPLED_TEXTS, default_encoder
@@ -16,9 +17,12 @@ SHARD = 4096
 def encode_pool(run: Run) -> None:
     """The encoder that is in use goes on serving until the wanted one has caught up."""
     project = run.project
-    name = project.wanted_encoder or _choose_encoder(project)
+    if not Item.objects.published().filter(project=project).exists():
+        return
+    wanted = project.wanted_encoder or _choose_encoder(project)
+    name = project.tuned_encoder or wanted
     run.step("Loading the language model")
-    encoder = load_encoder(name)
+    encoder = load_encoder(local_encoder(name))
     if needs_vectors(project.task):
         encoded = set(vectors.load_vectors(project, name)[0].tolist())
         passages = Passage.objects.published().filter(project=project).order_by("pk")
@@ -31,7 +35,10 @@ def encode_pool(run: Run) -> None:
                 lambda done, _, at=number * SHARD: progress(at + done, len(todo)),  # type: ignore[misc]
             )
             vectors.save_shard(project, name, list(shard), found)
-    if Project.objects.filter(pk=project.pk, wanted_encoder=name).update(encoder=name):
+    still_wanted = Project.objects.filter(
+        pk=project.pk, wanted_encoder=wanted, tuned_encoder=project.tuned_encoder
+    )
+    if still_wanted.update(encoder=name):
         vectors.drop_vectors(project, keeping=name)
         request_job(project, "round")
 

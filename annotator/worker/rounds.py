@@ -9,12 +9,13 @@ from django.db import transaction
 from django.db.models import Max
 
 from annotator.models import Answer, ModelVersion, Project, Side
+from annotator.services.encoders import tune_if_due
 from annotator.services.files import delete_folder
 from annotator.services.finals import final_marks, labelled_passages
 from annotator.services.labels import label_texts
 from annotator.services.leases import open_passages, publish_queue
 from annotator.worker.runs import Run
-from annotator.worker.versions import prune_models, store_model
+from annotator.worker.versions import pinned_model, prune_models, store_model
 from annotator.worker.workspace import Workspace, contents_of, workspace_of
 from modeling.loop import run_round
 from modeling.types import Answers, Model, Prediction, Rows
@@ -45,7 +46,7 @@ def run_quick_round(run: Run) -> dict[str, Any]:
         progress=run.step("Learning"),
     )
     run.step("Ranking the queue")
-    queue = _with_predictions(model, workspace, rows)
+    queue = _with_predictions(pinned_model(project) or model, workspace, rows)
     version = project.versions.order_by("-number").first()
     if model and (version is None or version.inputs_digest != digest):
         version = ModelVersion(
@@ -59,6 +60,7 @@ def run_quick_round(run: Run) -> dict[str, Any]:
         )
     _publish(run, version, queue, one_class=_is_one_class(project, answers))
     prune_models(project)
+    tune_if_due(project, len(answers))
     return {"version": version.number if model and version else None}
 
 

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from annotator.models import Passage, Project, Side
+from annotator.worker.encoders import local_encoder
 from annotator.worker.passages import load_passages
 from annotator.worker.vectors import load_vectors
 from modeling.learners import make_learner, needs_vectors
@@ -31,7 +32,8 @@ class Workspace:
 
     @cached_property
     def learner(self) -> Learner:
-        return make_learner(self.task, self.pool, encoder=self.encoder or None)
+        encoder = local_encoder(self.encoder) or None
+        return make_learner(self.task, self.pool, encoder=encoder)
 
     def others(self, ids: Sequence[int]) -> Pool:
         """Any of the project's passages, say reserved ones, ready to be predicted."""
@@ -45,7 +47,8 @@ class Workspace:
 
 
 def workspace_of(project: Project) -> Workspace:
-    return _cached_workspace(project, contents_of(project))
+    # An id alone may name another project, once a backup has been restored.
+    return _cached_workspace(project, (project.created_at, *contents_of(project)))
 
 
 def contents_of(project: Project) -> tuple[object, ...]:
@@ -53,7 +56,6 @@ def contents_of(project: Project) -> tuple[object, ...]:
     imports = project.imports.filter(published=True).order_by("pk")
     shards = project.shards.filter(encoder=project.encoder).order_by("pk")
     return (
-        project.salt,
         project.encoder,
         *imports.values_list("pk", "passage_count"),
         *shards.values_list("pk", flat=True),

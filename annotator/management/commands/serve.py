@@ -29,7 +29,7 @@ class Command(HandfulCommand):
 
         try:
             server = create_server(
-                application, host=host, port=port, threads=8, ident=None
+                application, host=host, port=port, threads=16, ident=None
             )
         except (OSError, OverflowError, ValueError) as error:
             raise Refused(

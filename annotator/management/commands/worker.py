@@ -12,8 +12,8 @@ from annotator.worker.sweeper import sweep_forever
 
 # Pages come first, then quick rounds, then whatever can wait.
 NICENESS = {INTERACTIVE: 2, ROUNDS: 5, SLOW: 15}
-# Training has a process to itself: threads would share torch's seed and thread count.
-THREADS = {INTERACTIVE: 4, ROUNDS: 1, SLOW: 1}
+# Rounds take turns, so each is quick. A new import is encoded beside a fine-tuning.
+THREADS = {INTERACTIVE: 4, ROUNDS: 1, SLOW: 2}
 
 
 class Command(HandfulCommand):

@@ -1,0 +1,48 @@
+"""Which language model reads a project's texts, and when it is fine-tuned."""
+
+import re
+
+from django.core.exceptions import PermissionDenied
+
+from annotator.models import Project, User
+from annotator.services.errors import Refused
+from annotator.services.jobs import request_job
+
+FIRST_TUNING_AT = 200  # Labelled passages. With fewer, validation cannot tell.
+
+
+def is_tuned(name: str) -> bool:
+    return re.fullmatch(r"projects/\d+/encoders/[0-9a-f]{32}", name) is not None
+
+
+def encoder_title(project: Project, name: str) -> str:
+    base = project.wanted_encoder if is_tuned(name) else name
+    title = base.partition("@")[0].rstrip("/").rpartition("/")[2]
+    return f"{title}, fine-tuned" if is_tuned(name) else title
+
+
+def want_encoder(project: Project, name: str) -> None:
+    """Switch to this encoder once it has read the pool. Empty: pick by language."""
+    project.wanted_encoder, project.tuned_encoder, project.tuned_on = name, "", 0
+    project.save(update_fields=["wanted_encoder", "tuned_encoder", "tuned_on"])
+    request_job(project, "encode")
+
+
+def choose_encoder(project: Project, name: str, *, by: User) -> None:
+    """For admins alone, since it reads the server's folders and downloads to it."""
+    if not by.is_superuser:
+        raise PermissionDenied("Only an admin can choose the language model.")
+    if is_tuned(name):
+        raise Refused("Name a Hugging Face model, or a folder by its full path.")
+    want_encoder(project, name)
+
+
+def tune_if_due(project: Project, labelled: int) -> None:
+    """Fine-tuning takes minutes, so it is tried each time the labels have doubled."""
+    row = Project.objects.filter(pk=project.pk, tuned_on__lte=labelled // 2)
+    if (
+        project.encoder
+        and labelled >= FIRST_TUNING_AT
+        and row.update(tuned_on=labelled)
+    ):
+        request_job(project, "tune")

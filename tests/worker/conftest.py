@@ -1,0 +1,20 @@
+import pytest
+
+from annotator.samples import messages
+from tests.factories import answer, make_project, make_user
+
+LABELS = list(messages.LABELS)
+
+
+@pytest.fixture
+def lead(db):
+    return make_user()
+
+
+@pytest.fixture
+def inbox(lead):
+    """The demo's messages, of which the first 24 are labelled. Its labels take turns."""
+    project = make_project(messages.texts(), labels=LABELS, lead=lead)
+    for place, passage in enumerate(project.passages.order_by("pk")[:24]):
+        answer(passage, lead, LABELS[place % 4])
+    return project

@@ -6,6 +6,7 @@ from annotator.models.curation import BulkChange, Event, Guidelines, PoolFile, S
 from annotator.models.items import Import, Item, Passage, Side
 from annotator.models.jobs import Job, Worker
 from annotator.models.projects import Label, Membership, Project, Role
+from annotator.models.rules import Rule
 from annotator.models.scores import HeldOutPredictions, LabelSearch, Scorecard, Target
 from annotator.models.team import Comment, Invitation, KnownAnswer, TeamReport
 from annotator.models.versions import ModelVersion, VectorShard
@@ -35,6 +36,7 @@ __all__ = [
     "PoolFile",
     "Project",
     "Role",
+    "Rule",
     "Scorecard",
     "Side",
     "Source",

@@ -43,6 +43,7 @@ class Answer(models.Model):
     source = models.CharField(max_length=6, choices=Source, default=Source.PERSON)
     skipped = models.BooleanField(default=False)
     suggestion = models.JSONField(null=True)  # The prediction that was on show.
+    links = models.JSONField(null=True)  # See `services.chains`.
     seconds = models.FloatField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
     superseded_at = models.DateTimeField(null=True)

@@ -47,6 +47,8 @@ class Answer(models.Model):
     seconds = models.FloatField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
     superseded_at = models.DateTimeField(null=True)
+    # A review says otherwise. Derived by `services.finals.settle`.
+    overruled = models.BooleanField(default=False, db_default=False)
 
     objects = AnswerQuerySet.as_manager()
 
@@ -61,9 +63,14 @@ class Answer(models.Model):
         indexes = [
             models.Index(fields=["project", "author", "id"], name="answer_history"),
             models.Index(
-                fields=["project", "passage"],
+                fields=["project", "id"],
                 condition=Q(source=Source.REVIEW, superseded_at=None),
                 name="answer_review",
+            ),
+            models.Index(
+                fields=["project", "author", "id"],
+                condition=Q(overruled=True),
+                name="answer_overruled",
             ),
         ]
 

@@ -26,7 +26,7 @@ class Comment(models.Model):
     passage = models.ForeignKey(Passage, models.CASCADE, related_name="comments")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     text = models.TextField(blank=True, max_length=LENGTH)
-    flag = models.BooleanField(default=False)  # Lowered by the review.
+    flag = models.BooleanField(default=False)  # Any later review deals with it.
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -16,9 +16,9 @@ from annotator.services.answers import (
     submit_answer,
     withdraw_answer,
 )
-from annotator.services.labels import label_names
+from annotator.services.labels import label_names, offered_ids
 from annotator.services.leases import lease_next
-from annotator.services.suggestions import among, suggestion_for
+from annotator.services.suggestions import among, show_suggestion
 
 
 class GuessSerializer(serializers.Serializer):
@@ -69,7 +69,8 @@ class NextPassage(Labelling):
         if not (lease := lease_next(self.project, self.user)):
             return Response(status=204)
         passage, names = lease.passage, label_names(self.project)
-        hint = among(names, found) if (found := suggestion_for(lease)) else None
+        found = show_suggestion(lease)
+        hint = among(offered_ids(self.project), found) if found else None
         guesses = [
             {"label": names[label], "confidence": sure, "start": start, "end": end}
             for (label, start, end), sure in (hint.guesses if hint else ())

@@ -19,3 +19,7 @@ class Rule(models.Model):
 
     class Meta:
         ordering = ["pk"]
+
+    @property
+    def phrase_count(self) -> int:
+        return self.text.count("\n") + 1

@@ -43,11 +43,13 @@ def _check_spans(passage: Passage, marks: list[Mark]) -> None:
         if end > passage.end and end > len(passage.item.text):
             raise Refused(f"The span {start}-{end} runs past the end of the text.")
         ranges.append((start, end))
+    if passage.project.allows_overlap:
+        return
     for (start, end), (next_start, next_end) in pairwise(sorted(ranges)):
         if next_start < end:
             raise Refused(
                 f"The spans {start}-{end} and {next_start}-{next_end} overlap. "
-                "Remove one of them."
+                "Remove one, or allow overlapping spans in the project's settings."
             )
 
 

@@ -1,9 +1,10 @@
-"""What the model proposes for a leased passage."""
+"""What is proposed for a leased passage."""
 
 from collections.abc import Container
 from typing import Any
 
-from annotator.models import Lease, Side
+from annotator.models import Lease, Offer, Side
+from annotator.services.span_suggestions import suggest_spans
 from modeling.types import Guess, Mark, Prediction
 
 
@@ -14,8 +15,29 @@ def to_json(prediction: Prediction) -> dict[str, Any]:
     }
 
 
+def show_suggestion(lease: Lease) -> Prediction | None:
+    """What to put before the lease's holder. Their answer will record just this."""
+    passage, predicted = lease.passage, suggestion_for(lease)
+    if passage.project.task != "spans" or passage.side != Side.POOL:
+        return predicted
+    marks = suggest_spans(
+        passage.project,
+        lease.holder_id,
+        passage.item.text,
+        [(passage.start, passage.end)],
+        predicted=predicted.marks if predicted else (),
+        apart_from=passage.pk,
+    )
+    shown = None
+    if marks or predicted:
+        shown = Prediction(tuple(marks), predicted.guesses if predicted else ())
+    offer = Offer.objects.filter(passage=passage, user=lease.holder_id)
+    offer.update(suggestion=to_json(shown) if shown else None)
+    return shown
+
+
 def suggestion_for(lease: Lease) -> Prediction | None:
-    """None on a reserved passage: a hint there would flatter the model's score."""
+    """The model's. None on a reserved passage: a hint there would flatter its score."""
     if lease.passage.side != Side.POOL or lease.prediction is None:
         return None
     return Prediction(

@@ -7,8 +7,9 @@ from annotator.models import Answer, Passage, Role, Side, User
 from annotator.services.answers import answers_by
 from annotator.services.jobs import is_under_way
 from annotator.services.leases import lease_next
+from annotator.services.sent_back import starting_point
 from annotator.services.status import progress_of
-from annotator.services.suggestions import among, suggestion_for
+from annotator.services.suggestions import among, show_suggestion, suggestion_for
 from annotator.views import span_state
 from annotator.views.base import ProjectRequest
 from modeling.types import Prediction, Task
@@ -43,10 +44,12 @@ def next_card(
     card: dict[str, Any]
     if lease is None:
         card = {"importing": is_under_way(project, "import")}
+    elif undone and undone.passage_id == lease.passage_id and not undone.skipped:
+        undone.refresh_from_db(fields=["superseded_at"])
+        card = passage_card(request, lease.passage, suggestion_for(lease), undone)
     else:
-        is_back = undone and undone.passage_id == lease.passage_id
-        earlier = undone if is_back else None
-        card = passage_card(request, lease.passage, suggestion_for(lease), earlier)
+        earlier = starting_point(lease.passage)
+        card = passage_card(request, lease.passage, show_suggestion(lease), earlier)
     return card | {
         "progress": progress_of(project),
         "last_answer": answers_by(request.user, project).first(),
@@ -65,17 +68,23 @@ def passage_card(
 ) -> dict[str, Any]:
     """`earlier` is the user's own answer, which the editor starts from."""
     project = request.project
-    labels = list(project.labels.values("id", "name", "description", "hue"))
-    shown = suggestion and among({label["id"] for label in labels}, suggestion)
+    state = picker_state(request)
+    offered = {label["id"] for label in state["labels"] if not label["retired"]}
+    shown = suggestion and among(offered, suggestion)
     template, state_of = EDITORS[project.task]
     return {
         "passage": passage,
         "is_reserved": passage.side != Side.POOL,
         "editor": template,
-        "state": {
-            "task": project.task,
-            "labels": labels,
-            "canCreateLabels": request.role >= Role.LEAD,
-            **state_of(request.user, passage, shown, earlier),
-        },
+        "state": state | state_of(request.user, passage, shown, earlier),
+    }
+
+
+def picker_state(request: ProjectRequest) -> State:
+    """Retired labels come too, since earlier answers may have them."""
+    fields = ["id", "name", "description", "hue", "key", "group", "retired"]
+    return {
+        "task": request.project.task,
+        "labels": list(request.project.labels.order_by("group", "pk").values(*fields)),
+        "canCreateLabels": request.role >= Role.LEAD,
     }

@@ -16,6 +16,7 @@ from annotator.services.answers import (
     submit_answer,
     withdraw_answer,
 )
+from annotator.services.chains import keep_links
 from annotator.services.errors import Refused
 from annotator.views.base import PAGE_SIZE, ProjectRequest, project_view
 from annotator.views.cards import correction_card, next_card
@@ -36,7 +37,8 @@ def answer(request: ProjectRequest, passage_id: int) -> HttpResponse:
     try:
         if not form.is_valid():
             raise Refused("The answer could not be read. Reload and try again.")
-        submit_answer(passage, request.user, **form.cleaned_data)
+        saved = submit_answer(passage, request.user, **form.cleaned_data)
+        keep_links(saved, form.links)
     except Refused as refusal:
         # Only the message changes, so that the editor keeps the work in it.
         problem = render(request, "label/_problem.html", {"problem": refusal})

@@ -1,13 +1,56 @@
 """What the span editor's scripts are given."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from annotator.models import Answer, AnswerMark, Passage, User
-from annotator.services.answers import answers_by
+from annotator.models import Answer, AnswerMark, Passage, Project, User
+from annotator.services.answers import OWN
+from annotator.services.chains import Links, links_of
 from modeling.types import Mark, Prediction
 from modeling.words import grapheme_end, grapheme_start
 
 CONTEXT_CHARACTERS = 240
+
+
+def text_state(project: Project, text: str, start: int, end: int) -> dict[str, Any]:
+    return {
+        "text": text[start:end],
+        "textStart": start,
+        "textEnd": end,
+        "overlaps": project.allows_overlap,
+        "links": project.links_mentions,
+    }
+
+
+def passage_state(
+    user: User,
+    passage: Passage,
+    *,
+    answer_id: int | None,
+    rows: list[list[Any]] | None,
+    suggested: Sequence[Mark],
+) -> dict[str, Any]:
+    """`rows` are the marks of the answer that stands, or None if there is none."""
+    return {
+        "id": passage.pk,
+        "start": passage.start,
+        "end": passage.end,
+        "answer": answer_id,
+        "marks": rows,
+        "suggested": suggested,
+        # The draw tells apart two installations that a browser saw at one address.
+        "draft": f"{user.pk}:{passage.pk}:{passage.draw}",
+    }
+
+
+def as_rows(marks: Iterable[Mark], links: Links) -> list[list[Any]]:
+    """The rows that `forms.answers` reads."""
+    return [
+        [*mark, chain]
+        if (chain := links.get((mark.start or 0, mark.end or 0)))
+        else [*mark]
+        for mark in marks
+    ]
 
 
 def card_state(
@@ -16,26 +59,27 @@ def card_state(
     """One passage, with the text and the user's own spans on either side of it."""
     text = passage.item.text
     suggested = shown.marks if shown else ()
-    marks = earlier.as_marks() if earlier and not earlier.skipped else None
-    last_end = max([passage.end, *(m.end or 0 for m in [*suggested, *(marks or ())])])
-    start, end = _context(text, passage.start, last_end)
+    rows = None
+    if earlier and not earlier.skipped:
+        links = links_of(Answer.objects.filter(pk=earlier.pk)).get(earlier.pk, {})
+        rows = as_rows(earlier.as_marks(), links)
+    stands = (
+        earlier if rows is not None and earlier and not earlier.superseded_at else None
+    )
+    ends = [mark.end or 0 for mark in suggested] + [row[2] for row in rows or ()]
+    start, end = _context(text, passage.start, max([passage.end, *ends]))
     is_whole = (passage.start, passage.end) == (0, len(text))
-    return {
-        "text": text[start:end],
-        "textStart": start,
-        "textEnd": end,
+    return text_state(passage.project, text, start, end) | {
         "isWhole": is_whole,
         "around": [] if is_whole else _marks_around(user, passage, start, end),
-        "passage": {
-            "id": passage.pk,
-            "start": passage.start,
-            "end": passage.end,
-            "answer": earlier and earlier.pk,
-            "marks": marks,
-            "suggested": suggested,
-            # The draw tells apart two installations that a browser saw at one address.
-            "draft": f"{user.pk}:{passage.pk}:{passage.draw}",
-        },
+        "undone": None if stands else rows,
+        "passage": passage_state(
+            user,
+            passage,
+            answer_id=stands.pk if stands else None,
+            rows=rows if stands else None,
+            suggested=suggested,
+        ),
     }
 
 
@@ -52,8 +96,8 @@ def _context(text: str, start: int, end: int) -> tuple[int, int]:
 
 def _marks_around(user: User, passage: Passage, start: int, end: int) -> list[Mark]:
     near = Passage.objects.filter(item=passage.item_id, start__lt=end, end__gt=start)
-    mine = answers_by(user, passage.project).filter(
-        passage__in=near.exclude(pk=passage.pk)
+    mine = Answer.objects.current().filter(
+        passage__in=near.exclude(pk=passage.pk), author=user, source__in=OWN
     )
     marks = AnswerMark.objects.filter(answer__in=mine, start__lt=end, end__gt=start)
     return [

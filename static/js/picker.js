@@ -16,7 +16,7 @@ function search(labels, query) {
     if (label.name === query) return 4;
     if (name === wanted) return 3;
     if (name.startsWith(wanted)) return 2;
-    return words.every((word) => name.includes(word)) ? 1 : 0;
+    return words.every((word) => name.includes(word) || fold(label.group ?? "").includes(word)) ? 1 : 0;
   };
   return labels
     .map((label) => [closeness(label), label])
@@ -63,8 +63,10 @@ export class Picker {
       return true;
     }
     if ((event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph")) return false;
-    if (/^[1-9]$/.test(key)) {
-      if (!event.repeat && this.shown[key - 1]) this.#pick(this.shown[key - 1]);
+    const own = event.shiftKey && this.#offered().find((label) => label.key === key.toUpperCase());
+    if (own || /^[1-9]$/.test(key)) {
+      const label = own || this.shown[key - 1];
+      if (label && !event.repeat) this.#pick(label);
       return true;
     }
     // Left alone, the letter then lands in the box.
@@ -79,9 +81,14 @@ export class Picker {
     this.input.setAttribute("aria-activedescendant", rows[this.active]?.id ?? "");
   }
 
+  /** A retired label stays on offer only where the answer has it already. */
+  #offered() {
+    return this.labels.filter((label) => !label.retired || this.isPicked(label));
+  }
+
   #filter() {
     const query = this.input.value.trim();
-    this.shown = query ? search(this.labels, query) : this.labels;
+    this.shown = query ? search(this.#offered(), query) : this.#offered();
     const exists = this.shown.some((label) => label.name.toLowerCase() === query.toLowerCase());
     if (query && !exists && this.card.state.canCreateLabels) this.shown.push({ name: query });
     this.active = query ? 0 : this.shown.indexOf(this.first);
@@ -135,7 +142,8 @@ export class Picker {
         title: label.description ?? "",
       },
       element("kbd", { className: "key" }, !this.input.value && place < NUMBER_KEYS && place + 1),
-      element("span", { className: "name" }, element("bdi", {}, name), label.description && element("small", {}, label.description)),
+      element("span", { className: "name" }, element("bdi", {}, name), label.group && element("bdi", { className: "hint" }, ` · ${label.group}`), label.description && element("small", {}, label.description)),
+      label.key && element("kbd", { className: "own" }, `Shift ${label.key}`),
       sure >= 0.005 && element("span", { className: "sure" }, `${Math.min(99, Math.round(sure * 100))}%`),
       element("kbd", { className: "enter" }, "Enter"),
     );

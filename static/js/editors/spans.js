@@ -6,7 +6,7 @@ import { draftSpans, dropDraft, keepDraft, savedSpans } from "./spans/drafts.js"
 import { isConfirmed, toRow, toSpan } from "./spans/marking.js";
 
 export function spanEditor(card) {
-  const { passage, textStart, textEnd, around, labels } = card.state;
+  const { passage, textStart, textEnd, around, undone, labels } = card.state;
   const blocks = [
     { start: textStart, end: passage.start, element: element("span", { className: "context" }) },
     { start: passage.start, end: passage.end, element: element("span", { className: "asked" }) },
@@ -15,7 +15,7 @@ export function spanEditor(card) {
   const fixed = around.map((row) => toSpan(row, { fixed: true }));
   const bench = new Bench(card, {
     blocks,
-    spans: [...fixed, ...savedSpans(passage)],
+    spans: [...fixed, ...(undone?.map((row) => toSpan(row)) ?? savedSpans(passage))],
     reach: passage,
     mayStart: (offset) => bench.reaches(offset),
     refusal: "That belongs to another passage. Open the whole document to label it.",
@@ -48,7 +48,8 @@ export function spanEditor(card) {
   bench.onPress("#accept", () => marking.accept(suggestions()));
   bench.onPress("#save", save);
   bench.onPress("#nothing", saveNothing);
-  const draft = draftSpans(passage, marking, labels);
+  if (undone) keepDraft(passage, marking.spans);
+  const draft = !undone && draftSpans(passage, marking, labels);
   if (draft) marking.change([...fixed, ...draft]);
   marking.addEventListener("spans", showButtons);
   marking.addEventListener("spans", () => keepDraft(passage, marking.spans));

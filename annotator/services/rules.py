@@ -1,0 +1,139 @@
+"""A lead's word lists and patterns, which suggest spans from the first minute."""
+
+import time
+from collections.abc import Sequence
+from datetime import datetime
+from functools import lru_cache
+
+from annotator.models import Item, Label, Project, Rule, Side
+from annotator.services.errors import Refused
+from modeling.matching import PatternError, PhraseMatcher, find_pattern
+from modeling.types import Mark
+
+MAX_RULES = 100
+MAX_PHRASES = 50_000  # In all of a project's word lists together.
+MAX_PHRASE_LENGTH = 200
+# All the patterns together get this long on one page, however long its document.
+PATTERNS_SECONDS = 0.5
+SAMPLE_PASSAGES = 200
+
+Range = tuple[int, int]
+
+
+def save_rule(rule: Rule, *, label: Label, text: str) -> Rule:
+    """Check a new or changed rule, and store it. This also switches it on again."""
+    project = rule.project
+    if project.task != "spans":
+        raise Refused("Word lists and patterns are for projects that mark spans.")
+    if label.project_id != project.pk:
+        raise Refused("That label is not in this project. Reload and choose again.")
+    if rule.pk is None and project.rules.count() >= MAX_RULES:
+        raise Refused(f"A project can have at most {MAX_RULES} lists and patterns.")
+    if not text.strip() or "\x00" in text:
+        raise Refused("Give some words, or a pattern.")
+    if rule.kind == Rule.Kind.WORDS:
+        text = _checked_words(rule, text)
+    else:
+        _check_pattern(project, text)
+    rule.label, rule.text, rule.problem = label, text, ""
+    rule.save()
+    return rule
+
+
+def _checked_words(rule: Rule, text: str) -> str:
+    lines = [" ".join(line.split()) for line in text.lstrip("\ufeff").splitlines()]
+    for number, line in enumerate(lines, 1):
+        if len(line) > MAX_PHRASE_LENGTH:
+            raise Refused(
+                f"Line {number} has over {MAX_PHRASE_LENGTH} characters. "
+                "Put each word or phrase on a line of its own."
+            )
+    phrases = dict.fromkeys(filter(None, lines))
+    others = rule.project.rules.filter(kind=Rule.Kind.WORDS).exclude(pk=rule.pk)
+    if len(phrases) + sum(other.phrase_count for other in others) > MAX_PHRASES:
+        raise Refused(f"A project's lists can hold {MAX_PHRASES:,} phrases together.")
+    return "\n".join(phrases)
+
+
+def _check_pattern(project: Project, pattern: str) -> None:
+    try:
+        for text in ["", *_sample(project)]:
+            find_pattern(pattern, 0, text)
+    except PatternError as error:
+        raise Refused(str(error)) from None
+
+
+def _sample(project: Project) -> list[str]:
+    """Random passages of the pool: a rule must not be fitted to the reserved ones."""
+    pool = project.passages.published().filter(side=Side.POOL, missing__gt=0)
+    rows = list(
+        pool.order_by("draw").values_list("item", "start", "end")[:SAMPLE_PASSAGES]
+    )
+    items = Item.objects.filter(pk__in={item for item, _, _ in rows})
+    return [
+        text[start:end]
+        for pk, text in items.values_list("pk", "text").iterator(10)
+        for item, start, end in rows
+        if item == pk
+    ]
+
+
+def try_rule(rule: Rule) -> tuple[list[tuple[str, Mark]], int]:
+    """What it finds in a sample, each with its passage; and the sample's size."""
+    texts = _sample(rule.project)
+    if rule.kind == Rule.Kind.WORDS:
+        matcher = PhraseMatcher(dict.fromkeys(rule.text.splitlines(), rule.label_id))
+        return [(text, m) for text in texts for m in matcher.find(text)], len(texts)
+    deadline = time.monotonic() + PATTERNS_SECONDS
+    return [
+        (text, mark)
+        for text in texts
+        for mark in _match_pattern(rule, text, [(0, len(text))], deadline)
+    ], len(texts)
+
+
+def find_by_rules(project: Project, text: str, ranges: Sequence[Range]) -> list[Mark]:
+    """The word lists' matches, then each pattern's. They may overlap."""
+    rules = list(project.rules.filter(problem="").defer("text"))
+    if not rules:
+        return []
+    stamp = tuple((rule.pk, rule.label_id, rule.changed_at) for rule in rules)
+    matcher, patterns = _compiled(stamp)
+    marks = (
+        [m for bounds in ranges for m in matcher.find(text, *bounds)] if matcher else []
+    )
+    deadline = time.monotonic() + PATTERNS_SECONDS
+    for rule in patterns:
+        marks += _match_pattern(rule, text, ranges, deadline)
+    return marks
+
+
+@lru_cache(maxsize=8)
+def _compiled(
+    stamp: tuple[tuple[int, int, datetime], ...],
+) -> tuple[PhraseMatcher | None, list[Rule]]:
+    rules = list(Rule.objects.filter(pk__in=[pk for pk, _, _ in stamp]))
+    phrases = {
+        phrase: rule.label_id
+        for rule in rules
+        if rule.kind == Rule.Kind.WORDS
+        for phrase in rule.text.splitlines()
+    }
+    patterns = [rule for rule in rules if rule.kind == Rule.Kind.PATTERN]
+    return PhraseMatcher(phrases) if phrases else None, patterns
+
+
+def _match_pattern(
+    rule: Rule, text: str, ranges: Sequence[Range], deadline: float
+) -> list[Mark]:
+    """A pattern that runs out of time is switched off, lest it slow every page."""
+    marks: list[Mark] = []
+    for start, end in ranges:
+        if time.monotonic() > deadline:
+            break
+        try:
+            marks += find_pattern(rule.text, rule.label_id, text, start, end)
+        except PatternError as error:
+            Rule.objects.filter(pk=rule.pk).update(problem=str(error))
+            break
+    return marks

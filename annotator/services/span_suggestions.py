@@ -1,0 +1,38 @@
+"""The spans to suggest: known entities, word lists, patterns and the model's."""
+
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+
+from annotator.models import Project
+from annotator.services.recurring import recurring_matcher
+from annotator.services.rules import find_by_rules
+from modeling.types import Mark
+
+
+def suggest_spans(
+    project: Project,
+    user_id: int | None,
+    text: str,
+    ranges: Sequence[tuple[int, int]],
+    *,
+    predicted: Iterable[Mark],
+    apart_from: int | None = None,
+) -> list[Mark]:
+    """Suggest for some passages of one text, none of them reserved.
+
+    Of spans that overlap, the longest stays. At equal length, what people labelled
+    comes before the lead's rules, and those before the model.
+    """
+    words = " ".join(text[start:end] for start, end in ranges)
+    known = recurring_matcher(project, user_id, words, apart_from=apart_from)
+    found = [m for bounds in ranges for m in known.find(text, *bounds)] if known else []
+    found += [*find_by_rules(project, text, ranges), *predicted]
+    offered = set(project.labels.filter(retired=False).values_list("pk", flat=True))
+    spans = [(m.start or 0, m.end or 0, m.label) for m in found if m.label in offered]
+    kept: list[tuple[int, int, int]] = []
+    for span in sorted(spans, key=lambda span: span[0] - span[1]):
+        at = bisect(kept, span)
+        clear_before = at == 0 or kept[at - 1][1] <= span[0]
+        if clear_before and (at == len(kept) or span[1] <= kept[at][0]):
+            kept.insert(at, span)
+    return [Mark(label, start, end) for start, end, label in kept]

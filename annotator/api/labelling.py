@@ -132,6 +132,6 @@ class AnswerDetail(Labelling):
 
 urlpatterns = [
     path("next/", NextPassage.as_view()),
-    path("answers/", AnswerList.as_view()),
+    path("answers/", AnswerList.as_view(), name="api-answers"),
     path("answers/<int:answer_id>/", AnswerDetail.as_view()),
 ]

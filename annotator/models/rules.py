@@ -23,3 +23,7 @@ class Rule(models.Model):
     @property
     def phrase_count(self) -> int:
         return self.text.count("\n") + 1
+
+    @property
+    def first_phrases(self) -> list[str]:
+        return self.text.split("\n", 5)[:5]

@@ -7,7 +7,7 @@ an undo, a review or a merge of labels needs no message to any process.
 
 import threading
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from datetime import datetime
 from functools import lru_cache
 
@@ -81,9 +81,9 @@ def _memory_of(project_id: int, created_at: datetime) -> _Memory:
 
 
 def recurring_matcher(
-    project: Project, user_id: int | None, text: str, *, apart_from: int | None = None
+    project: Project, user_id: int | None, text: str, *, apart_from: Container[int]
 ) -> PhraseMatcher | None:
-    """Finds the entities in `text` that are known from passages other than one.
+    """Finds the entities in `text` that are known from other passages.
 
     They come from final labels in the pool: reserved answers feed no suggestion, nor
     does another person's answer while its passage waits for a second opinion.
@@ -99,7 +99,7 @@ def recurring_matcher(
     for ids in batched(sorted(phrase_of, reverse=True), CHUNK):
         rows = standing.filter(pk__in=ids).values_list("pk", "label", "answer__passage")
         for pk, label, passage in rows:
-            if passage != apart_from:
+            if passage not in apart_from:
                 votes[phrase_of[pk]][label] += 1
     # Of labels that tie, `most_common` gives the first counted: the newest.
     labels = {phrase: tally.most_common(1)[0][0] for phrase, tally in votes.items()}

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
+from typing import NamedTuple
 
 from annotator.models import Item, Label, Project, Rule, Side
 from annotator.services.errors import Refused
@@ -16,8 +17,17 @@ MAX_PHRASE_LENGTH = 200
 # All the patterns together get this long on one page, however long its document.
 PATTERNS_SECONDS = 0.5
 SAMPLE_PASSAGES = 200
+CONTEXT = 40
 
 Range = tuple[int, int]
+Stamp = tuple[tuple[int, int, datetime], ...]
+"""Rules, each by its id, label and last change: what a compiled form depends on."""
+
+
+class Find(NamedTuple):
+    before: str
+    words: str
+    after: str
 
 
 def save_rule(rule: Rule, *, label: Label, text: str) -> Rule:
@@ -78,31 +88,29 @@ def _sample(project: Project) -> list[str]:
     ]
 
 
-def try_rule(rule: Rule) -> tuple[list[tuple[str, Mark]], int]:
-    """What it finds in a sample, each with its passage; and the sample's size."""
+def try_rule(rule: Rule) -> tuple[list[Find], int]:
+    """What it finds in a sample of passages, and how many those are."""
     texts = _sample(rule.project)
-    if rule.kind == Rule.Kind.WORDS:
-        matcher = PhraseMatcher(dict.fromkeys(rule.text.splitlines(), rule.label_id))
-        return [(text, m) for text in texts for m in matcher.find(text)], len(texts)
+    stamp = ((rule.pk, rule.label_id, rule.changed_at),)
     deadline = time.monotonic() + PATTERNS_SECONDS
     return [
-        (text, mark)
+        Find(text[:start][-CONTEXT:], text[start:end], text[end:][:CONTEXT])
         for text in texts
-        for mark in _match_pattern(rule, text, [(0, len(text))], deadline)
+        for _, start, end in _find(stamp, text, [(0, len(text))], deadline)
     ], len(texts)
 
 
 def find_by_rules(project: Project, text: str, ranges: Sequence[Range]) -> list[Mark]:
     """The word lists' matches, then each pattern's. They may overlap."""
-    rules = list(project.rules.filter(problem="").defer("text"))
-    if not rules:
-        return []
-    stamp = tuple((rule.pk, rule.label_id, rule.changed_at) for rule in rules)
+    stamp = project.rules.filter(problem="").values_list("pk", "label", "changed_at")
+    return _find(tuple(stamp), text, ranges, time.monotonic() + PATTERNS_SECONDS)
+
+
+def _find(
+    stamp: Stamp, text: str, ranges: Sequence[Range], deadline: float
+) -> list[Mark]:
     matcher, patterns = _compiled(stamp)
-    marks = (
-        [m for bounds in ranges for m in matcher.find(text, *bounds)] if matcher else []
-    )
-    deadline = time.monotonic() + PATTERNS_SECONDS
+    marks = [m for span in ranges for m in matcher.find(text, *span)] if matcher else []
     for rule in patterns:
         marks += _match_pattern(rule, text, ranges, deadline)
     return marks
@@ -110,7 +118,7 @@ def find_by_rules(project: Project, text: str, ranges: Sequence[Range]) -> list[
 
 @lru_cache(maxsize=8)
 def _compiled(
-    stamp: tuple[tuple[int, int, datetime], ...],
+    stamp: Stamp,
 ) -> tuple[PhraseMatcher | None, list[Rule]]:
     rules = list(Rule.objects.filter(pk__in=[pk for pk, _, _ in stamp]))
     phrases = {

@@ -1,7 +1,7 @@
 """The spans to suggest: known entities, word lists, patterns and the model's."""
 
 from bisect import bisect
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from annotator.models import Project
 from annotator.services.recurring import recurring_matcher
@@ -16,9 +16,9 @@ def suggest_spans(
     ranges: Sequence[tuple[int, int]],
     *,
     predicted: Iterable[Mark],
-    apart_from: int | None = None,
+    apart_from: Container[int],
 ) -> list[Mark]:
-    """Suggest for some passages of one text, none of them reserved.
+    """Suggest for `ranges` of a text: the passages `apart_from`, none reserved.
 
     Of spans that overlap, the longest stays. At equal length, what people labelled
     comes before the lead's rules, and those before the model.

@@ -26,7 +26,7 @@ def show_suggestion(lease: Lease) -> Prediction | None:
         passage.item.text,
         [(passage.start, passage.end)],
         predicted=predicted.marks if predicted else (),
-        apart_from=passage.pk,
+        apart_from=[passage.pk],
     )
     shown = None
     if marks or predicted:

@@ -18,11 +18,19 @@ export function isForEditor({ key, target, isComposing }) {
   return key !== "Enter" || !target.closest("a, button, summary");
 }
 
-/** POST JSON to our API. Throws an Error with the server's explanation. */
-export async function postJson(url, body) {
+/** Send JSON to our server. Throws an Error whose message is for the user. */
+export async function callApi(method, url, body) {
   const headers = { ...JSON.parse(document.body.getAttribute("hx-headers")), "Content-Type": "application/json" };
-  const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(body) });
+  const response = await fetch(url, { method, headers, body: JSON.stringify(body) }).catch(() => {
+    throw new Error("The server cannot be reached.");
+  });
+  if (response.status === 204) return null;
+  if (!response.headers.get("Content-Type")?.includes("json")) {
+    throw new Error(response.redirected ? "You are signed out. Reload the page." : `That failed (error ${response.status}). Reload the page.`);
+  }
   const reply = await response.json();
   if (!response.ok) throw new Error(Object.values(reply).flat().join(" "));
   return reply;
 }
+
+export const postJson = (url, body) => callApi("POST", url, body);

@@ -4,9 +4,10 @@ import { counted, element } from "../dom.js";
 import { Bench } from "./spans/bench.js";
 import { draftSpans, dropDraft, keepDraft, savedSpans } from "./spans/drafts.js";
 import { isConfirmed, toRow, toSpan } from "./spans/marking.js";
+import { labelRepeats } from "./spans/repeats.js";
 
 export function spanEditor(card) {
-  const { passage, textStart, textEnd, around, undone, labels } = card.state;
+  const { passage, textStart, textEnd, around, undone, isWhole } = card.state;
   const blocks = [
     { start: textStart, end: passage.start, element: element("span", { className: "context" }) },
     { start: passage.start, end: passage.end, element: element("span", { className: "asked" }) },
@@ -20,9 +21,15 @@ export function spanEditor(card) {
     mayStart: (offset) => bench.reaches(offset),
     refusal: "That belongs to another passage. Open the whole document to label it.",
     startingPoint: (last) => last ?? { start: passage.start, end: passage.start },
+    onRepeats: () => (isWhole ? labelRepeats(bench) : openDocumentAt(marking.chosen)),
   });
   const { marking } = bench;
   const suggestions = () => marking.spans.filter((span) => span.suggested);
+
+  /** The draft goes along, and other passages' repeats come back as their drafts. */
+  function openDocumentAt({ start, end }) {
+    location.assign(`${bench.find("#open-document").href}&repeat=${start}-${end}`);
+  }
 
   function save() {
     const confirmed = marking.spans.filter(isConfirmed);
@@ -49,7 +56,7 @@ export function spanEditor(card) {
   bench.onPress("#save", save);
   bench.onPress("#nothing", saveNothing);
   if (undone) keepDraft(passage, marking.spans);
-  const draft = !undone && draftSpans(passage, marking, labels);
+  const draft = !undone && draftSpans(passage, card.state);
   if (draft) marking.change([...fixed, ...draft]);
   marking.addEventListener("spans", showButtons);
   marking.addEventListener("spans", () => keepDraft(passage, marking.spans));

@@ -1,8 +1,10 @@
 // The parts that edit spans on a text, put together. The card and the document share it.
 
+import { postJson } from "../../dom.js";
 import { Picker } from "../../picker.js";
 import { addHandles } from "./handles.js";
 import { spanKeys } from "./keys.js";
+import { addLinking } from "./links.js";
 import { Marking, sameRange } from "./marking.js";
 import { followPointer } from "./pointer.js";
 import { ItemText } from "./text.js";
@@ -17,13 +19,15 @@ export class Bench {
   #altHeld = false;
   #takeSelection;
   #onSpanKey;
+  #link;
 
   /**
    * `host` has the page's `root`, `state`, `signal` and `complain`. Selections stay
    * within `reach`, spans start where `mayStart` says, and `refusal` explains the rest.
-   * `startingPoint(last)` is the range from which the arrow keys set out.
+   * `startingPoint(last)` is the range from which the arrow keys set out, and
+   * `onRepeats()` labels the repeats of the chosen span.
    */
-  constructor(host, { blocks, spans, reach, mayStart, refusal, startingPoint }) {
+  constructor(host, { blocks, spans, reach, mayStart, refusal, startingPoint, onRepeats }) {
     const { text, textStart, labels, overlaps } = host.state;
     Object.assign(this, { host, signal: host.signal, reach, refusal, startingPoint });
     this.text = new ItemText(text, textStart);
@@ -39,6 +43,9 @@ export class Bench {
     this.#watchSnapping();
     this.onPress("#undo-edit", () => this.marking.undo());
     this.onPress("#redo-edit", () => this.marking.redo());
+    this.onPress("#repeats", () => this.attempt(onRepeats));
+    if (this.find("#link")) this.#link = addLinking(this);
+    this.#showSelection();
   }
 
   /** Whether selections go by single characters, and not by words. */
@@ -54,6 +61,19 @@ export class Bench {
   onPress(selector, action) {
     this.find(selector)?.addEventListener("mousedown", (event) => event.preventDefault());
     this.find(selector)?.addEventListener("click", action);
+  }
+
+  /** Put a question about this document to the API. */
+  ask(address, body) {
+    return postJson(this.find("#tools").dataset.apiUrl + address, body);
+  }
+
+  async attempt(action) {
+    try {
+      await action();
+    } catch (error) {
+      this.host.complain(error.message);
+    }
   }
 
   reaches(offset) {
@@ -73,7 +93,10 @@ export class Bench {
   onKey(event) {
     this.#takeSelection(); // The browser tells of a new selection only a moment later.
     if (this.picker.onKey(event)) return true;
-    if (this.picker.typing || !this.#onSpanKey(event)) return false;
+    if (this.picker.typing) return false;
+    if (event.key === "*") this.find("#repeats").click();
+    else if (event.key === "=" && this.#link && !event.ctrlKey && !event.metaKey) this.#link();
+    else if (!this.#onSpanKey(event)) return false;
     this.#dropNativeSelection();
     return true;
   }
@@ -102,6 +125,7 @@ export class Bench {
   #showSelection() {
     const { selection, chosen } = this.marking;
     this.view.showSelection(selection);
+    this.find("#repeats").disabled = !chosen;
     const kind = chosen && `${chosen.suggested ? "suggested as " : ""}${this.view.labelOf(chosen).name}`;
     this.find("#spoken").textContent = selection ? [this.text.slice(selection).slice(0, 200), kind].filter(Boolean).join(": ") : "";
   }

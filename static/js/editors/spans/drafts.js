@@ -1,6 +1,6 @@
 // Unsent work, kept in this browser a passage at a time. It holds offsets, never text.
 
-import { isConfirmed, toRow, toSpan } from "./marking.js";
+import { clash, isConfirmed, toRow, toSpan } from "./marking.js";
 
 const PREFIX = "handful-draft:";
 const KEPT_MS = 60 * 24 * 60 * 60 * 1000;
@@ -20,12 +20,12 @@ export function savedSpans({ marks, suggested }) {
 export const differsFromSaved = (passage, spans) => signature(rowsOf(spans)) !== signature(passage.marks ?? []);
 
 /** The passage's spans as they were left, or null. */
-export function draftSpans(passage, marking, labels) {
+export function draftSpans(passage, { labels, overlaps }) {
   const draft = JSON.parse(localStorage.getItem(PREFIX + passage.draft));
   if (draft?.answer !== passage.answer) return null; // None, or answered anew since.
   const confirmed = draft.marks.map((row) => toSpan(row)).filter((span) => labels.some(({ id }) => id === span.label));
   const stillOpen = (span) =>
-    span.suggested && !draft.closed.includes(keyOf(toRow(span))) && !confirmed.some((other) => marking.clash(span, other));
+    span.suggested && !draft.closed.includes(keyOf(toRow(span))) && !confirmed.some((other) => clash(span, other, overlaps));
   return [...confirmed, ...savedSpans(passage).filter(stillOpen)];
 }
 

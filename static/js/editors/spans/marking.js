@@ -11,6 +11,11 @@ export const sameRange = (a, b) => a.start === b.start && a.end === b.end;
 export const isConfirmed = (span) => !span.suggested && !span.fixed;
 const inReadingOrder = (a, b) => a.start - b.start || b.end - a.end || a.label - b.label;
 
+/** Whether two spans cannot stand together, in a project that allows `overlaps` or not. */
+export function clash(a, b, overlaps) {
+  return overlaps ? sameRange(a, b) && (a.label === b.label || a.suggested || b.suggested) : overlap(a, b);
+}
+
 /** From and to the server's rows: [label id, start, end], and perhaps a chain. */
 export const toSpan = ([label, start, end, chain], more) => ({ label, start, end, ...(chain && { chain }), ...more });
 export const toRow = ({ label, start, end, chain }) => [label, start, end, ...(chain ? [chain] : [])];
@@ -65,10 +70,8 @@ export class Marking extends EventTarget {
     return this.mayStart(range.start) && (this.overlaps || !this.spans.some((span) => span.fixed && overlap(span, range)));
   }
 
-  /** Whether both cannot stand together. */
   clash(span, other) {
-    if (!this.overlaps) return overlap(span, other);
-    return sameRange(span, other) && (span.label === other.label || span.suggested || other.suggested);
+    return clash(span, other, this.overlaps);
   }
 
   /** Put a confirmed span in place of `old`, and of those that it clashes with. */

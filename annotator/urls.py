@@ -16,12 +16,20 @@ site_pages = _gather(
 )
 project_pages = _gather(
     "views",
+    "changes",
     "dashboard",
+    "documents",
     "exports",
+    "guidelines",
     "imports",
+    "items",
     "jobs",
     "labelling",
     "labels",
+    "model_labels",
+    "outcomes",
+    "rules",
+    "score_tables",
     "versions",
 )
 site_api = _gather(
@@ -31,12 +39,19 @@ site_api = _gather(
 )
 project_api = _gather(
     "api",
+    "breakdown",
+    "changes",
+    "documents",
+    "exploring",
     "exports",
     "imports",
     "items",
     "jobs",
     "labelling",
     "labels",
+    "model_labels",
+    "rules",
+    "scores",
     "versions",
 )
 

@@ -1,7 +1,7 @@
 from django import forms
 
 from annotator.forms.base import Lines
-from annotator.models import Label, Project
+from annotator.models import Project
 from annotator.services.projects import MAX_BATCH_SIZE, NAME_LENGTH
 
 
@@ -50,18 +50,4 @@ class EncoderForm(forms.Form):
 class PredictionForm(forms.Form):
     text = forms.CharField(
         label="Try it on a text", strip=False, widget=forms.Textarea({"rows": 3})
-    )
-
-
-class NewLabelsForm(forms.Form):
-    names = Lines(label="Add labels", help_text="One on each line.")
-
-
-class LabelForm(forms.Form):
-    name = forms.CharField(max_length=Label.NAME_LENGTH)
-    description = forms.CharField(
-        required=False,
-        max_length=Label.DESCRIPTION_LENGTH,
-        widget=forms.Textarea({"rows": 3}),
-        help_text="When it applies. Annotators see this, and the model learns from it.",
     )

@@ -33,6 +33,23 @@ KINDS = {
     "import": Kind("Importing", INTERACTIVE, "annotator.worker.imports.import_files"),
     "round": Kind("Training", ROUNDS, "annotator.worker.rounds.run_quick_round"),
     "encode": Kind("Reading the texts", SLOW, "annotator.worker.encoding.encode_pool"),
+    "score": Kind("Scoring", SLOW, "annotator.worker.scoring.score_slowly"),
+    "label-rest": Kind(
+        "Labelling the rest", SLOW, "annotator.worker.model_labels.label_the_rest"
+    ),
+    "mistakes": Kind(
+        "Looking for mistakes", SLOW, "annotator.worker.mistakes.find_mistakes"
+    ),
+    "preview": Kind("Previewing", SLOW, "annotator.worker.exploring.predict_pool"),
+    "duplicates": Kind(
+        "Finding duplicates", INTERACTIVE, "annotator.worker.exploring.find_duplicates"
+    ),
+    "similar": Kind(
+        "Searching", INTERACTIVE, "annotator.worker.exploring.find_similar", shown=False
+    ),
+    "team": Kind(
+        "Measuring agreement", ROUNDS, "annotator.worker.team.measure_team", shown=False
+    ),
     "tune": Kind("Fine-tuning", SLOW, "annotator.worker.tuning.tune_encoder"),
     "predict": Kind(
         "Predicting", INTERACTIVE, "annotator.worker.predictions.predict", shown=False

@@ -10,16 +10,18 @@ from annotator.services.jobs import KINDS
 
 register = template.Library()
 
+LABEL_PAGES = ["edit-label", "merge-label", "split-label", "delete-label"]
 # Title, address name, least role, and the other pages under which it stays lit.
 TABS = [
-    ("Dashboard", "dashboard", Role.ANNOTATOR, []),
-    ("Label", "label", Role.ANNOTATOR, []),
+    ("Dashboard", "dashboard", Role.ANNOTATOR, ["examples", "label-rest"]),
+    ("Label", "label", Role.ANNOTATOR, ["documents", "document"]),
     ("History", "history", Role.ANNOTATOR, ["correct"]),
-    ("Labels", "labels", Role.LEAD, ["edit-label"]),
+    ("Items", "items", Role.REVIEWER, []),
+    ("Labels", "labels", Role.LEAD, [*LABEL_PAGES, "guidelines", "changes"]),
     ("Model", "model", Role.LEAD, []),
     ("Import", "imports", Role.LEAD, ["import"]),
     ("Export", "exports", Role.LEAD, []),
-    ("Settings", "settings", Role.LEAD, []),
+    ("Settings", "settings", Role.LEAD, ["span-settings", "new-rule", "edit-rule"]),
 ]
 
 

@@ -9,12 +9,17 @@ from django.db import transaction
 from django.db.models import Max
 
 from annotator.models import Answer, ModelVersion, Project, Side
+from annotator.services.curves import hours_worked, place_on_curve
 from annotator.services.encoders import tune_if_due
 from annotator.services.files import delete_folder
 from annotator.services.finals import final_marks, labelled_passages
 from annotator.services.labels import label_texts
 from annotator.services.leases import open_passages, publish_queue
+from annotator.services.mistakes import search_if_due
+from annotator.services.sent_back import sent_back_first
 from annotator.worker.runs import Run
+from annotator.worker.scoring import score_after_round
+from annotator.worker.searching import steer
 from annotator.worker.versions import pinned_model, prune_models, store_model
 from annotator.worker.workspace import Workspace, contents_of, workspace_of
 from modeling.loop import run_round
@@ -35,18 +40,30 @@ def run_quick_round(run: Run) -> dict[str, Any]:
     inputs = repr((contents_of(project), labels, sorted(answers.items())))
     digest = hashlib.sha256(inputs.encode()).hexdigest()
     seed = int(digest[:7], 16)
+    candidates = _candidates(project, workspace)
 
     model, rows = run_round(
         workspace.learner,
         labels,
         answers,
-        _candidates(project, workspace),
+        candidates,
         count=max(MIN_QUEUE, 3 * project.batch_size * project.memberships.count()),
         seed=seed,
         progress=run.step("Learning"),
     )
     run.step("Ranking the queue")
+    if model:
+        rows = steer(
+            project,
+            workspace,
+            model,
+            answers,
+            candidates=candidates,
+            ranked=rows,
+            seed=seed,
+        )
     queue = _with_predictions(pinned_model(project) or model, workspace, rows)
+    queue = sent_back_first(project, queue)
     version = project.versions.order_by("-number").first()
     if model and (version is None or version.inputs_digest != digest):
         version = ModelVersion(
@@ -56,10 +73,13 @@ def run_quick_round(run: Run) -> dict[str, Any]:
             seed=seed,
             trained_on=len(answers),
             inputs_digest=digest,
+            hours_worked=hours_worked(project),
             seconds=time.monotonic() - started,
         )
     _publish(run, version, queue, one_class=_is_one_class(project, answers))
+    score_after_round(run, workspace)
     prune_models(project)
+    search_if_due(project, len(answers))
     tune_if_due(project, len(answers))
     return {"version": version.number if model and version else None}
 
@@ -112,6 +132,7 @@ def _publish(
             if new:
                 last = project.versions.aggregate(last=Max("number", default=0))["last"]
                 new.number = last + 1
+                place_on_curve(new)
                 new.save()
             publish_queue(project, queue)
     except BaseException:

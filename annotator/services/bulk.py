@@ -1,0 +1,186 @@
+"""Labelling many items in one go, and undoing it."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from annotator.models import (
+    Answer,
+    AnswerMark,
+    BulkChange,
+    Passage,
+    Project,
+    Role,
+    Side,
+    Source,
+    User,
+)
+from annotator.services.answers import OWN
+from annotator.services.batches import take_turn
+from annotator.services.errors import Refused
+from annotator.services.events import counted, listed, record_event
+from annotator.services.finals import CHUNK, counting_answers, final_marks, settle_all
+from annotator.services.labels import label_names, retrain
+
+MOST_AT_ONCE = 1000
+
+
+class Labelled(NamedTuple):
+    change: BulkChange | None  # None: every item had those labels already.
+    labelled: int
+    reserved: int  # Left as they were.
+
+
+@transaction.atomic
+def label_in_bulk(
+    project: Project,
+    user: User,
+    labels: Mapping[int, Collection[int]],
+    *,
+    keep_others: bool = False,
+) -> Labelled:
+    """Give each passage its labels, all by id. Over others' answers, it is a review.
+
+    Reserved passages are left alone. Were the easy ones labelled here, they would
+    either score with a hint or drop out of the sample, and both would bias it.
+    """
+    take_turn(project)
+    names = _checked_names(project, labels, keep_others=keep_others)
+    chosen = project.passages.published().filter(pk__in=labels)
+    sides = dict(chosen.values_list("pk", "side"))
+    if len(sides) < len(labels):
+        raise Refused("Some of those items are not in this project. Reload the page.")
+    had = {pk: {m.label for m in marks} for pk, marks in final_marks(chosen).items()}
+    pool = [pk for pk, side in sides.items() if side == Side.POOL]
+    wanted = {
+        pk: {*labels[pk], *(had.get(pk, ()) if keep_others else ())} for pk in pool
+    }
+    wanted = {pk: ids for pk, ids in wanted.items() if ids != had.get(pk)}
+    if not wanted:
+        return Labelled(None, 0, len(sides) - len(pool))
+
+    own = Q(author=user, source__in=OWN)
+    standing = Answer.objects.current().filter(passage__in=wanted)
+    replaced = list(
+        standing.filter(own | Q(source=Source.REVIEW)).values_list("pk", flat=True)
+    )
+    Answer.objects.filter(pk__in=replaced).supersede()
+    given = _give(project, user, wanted)
+    used = sorted({names[label] for pk in wanted for label in labels[pk]})
+    what = listed(used) if used else "having no label"
+    change = finish_change(
+        project,
+        user,
+        f"labelled {counted(len(wanted), 'item')} as {what}",
+        passages=wanted,
+        given=given,
+        replaced=replaced,
+    )
+    return Labelled(change, len(wanted), len(sides) - len(pool))
+
+
+def finish_change(
+    project: Project,
+    user: User,
+    summary: str,
+    *,
+    passages: Iterable[int],
+    given: Iterable[int] = (),
+    replaced: Iterable[int],
+) -> BulkChange:
+    """Settle the passages whose answers changed, and keep what an undo needs."""
+    change = project.bulk_changes.create(
+        author=user,
+        summary=summary,
+        passages=list(passages),
+        given=list(given),
+        replaced=list(replaced),
+    )
+    settle_all(change.passages)
+    record_event(project, user, summary, change=change)
+    retrain(project)
+    return change
+
+
+def changes_open_to(project: Project, user: User, role: Role) -> QuerySet[BulkChange]:
+    """A lead may undo anyone's change; others, their own."""
+    changes = project.bulk_changes.all()
+    return changes if role >= Role.LEAD else changes.filter(author=user)
+
+
+@transaction.atomic
+def undo_change(change: BulkChange, user: User) -> int:
+    """Return how many passages are as before. Those answered since stay as they are."""
+    project = change.project
+    take_turn(project)
+    if not project.bulk_changes.filter(pk=change.pk, undone=False).update(undone=True):
+        return 0
+    restored = set(change.passages)
+    for ids in in_chunks(change.passages):
+        later = Answer.objects.current().filter(
+            passage__in=ids, created_at__gt=change.created_at
+        )
+        later = later.exclude(source=Source.MODEL)
+        restored -= set(later.values_list("passage", flat=True))
+    if not restored:
+        raise Refused(
+            "Each of those items has been answered since, so nothing is undone."
+        )
+    for answers in _on(restored, change.given):
+        Answer.objects.filter(pk__in=answers).supersede()
+    for answers in _on(restored, change.replaced):
+        Answer.objects.filter(pk__in=answers).update(superseded_at=None)
+        Passage.objects.filter(sent_back__in=answers).update(sent_back=None)
+    settle_all(list(restored))
+    record_event(project, user, f"undid this: {change.summary}")
+    retrain(project)
+    return len(restored)
+
+
+def in_chunks(ids: list[int]) -> Iterator[list[int]]:
+    """A query takes only so many parameters."""
+    return (ids[at : at + CHUNK] for at in range(0, len(ids), CHUNK))
+
+
+def _on(passages: set[int], answers: list[int]) -> Iterator[list[int]]:
+    for ids in in_chunks(answers):
+        rows = Answer.objects.filter(pk__in=ids).values_list("pk", "passage")
+        yield [pk for pk, passage in rows if passage in passages]
+
+
+def _checked_names(
+    project: Project, labels: Mapping[int, Collection[int]], *, keep_others: bool
+) -> dict[int, str]:
+    if project.task == "spans":
+        raise Refused("Spans are marked in the editor, one passage at a time.")
+    if not 0 < len(labels) <= MOST_AT_ONCE:
+        raise Refused(f"Choose between 1 and {MOST_AT_ONCE:,} items.")
+    several = keep_others or any(len(set(ids)) > 1 for ids in labels.values())
+    if several and project.task == "classify":
+        raise Refused("This project takes one label per item. Choose one.")
+    names = label_names(project)
+    if any(label not in names for ids in labels.values() for label in ids):
+        raise Refused("That label is not in this project. Reload and choose again.")
+    return names
+
+
+def _give(project: Project, user: User, labels: dict[int, set[int]]) -> list[int]:
+    others = counting_answers().filter(passage__in=labels)
+    answered = set(others.values_list("passage", flat=True))
+    answers = Answer.objects.bulk_create(
+        Answer(
+            project=project,
+            passage_id=pk,
+            author=user,
+            source=Source.REVIEW if pk in answered else Source.BULK,
+        )
+        for pk in labels
+    )
+    AnswerMark.objects.bulk_create(
+        AnswerMark(answer=answer, label_id=label)
+        for answer in answers
+        for label in labels[answer.passage_id]
+    )
+    return [answer.pk for answer in answers]

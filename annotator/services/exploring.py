@@ -1,0 +1,153 @@
+"""Finding passages. Each condition gives an array of ids, and a result is in all."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import Exists, OuterRef
+
+from annotator.models import Answer, AnswerMark, Passage, Project, Side, Source
+from annotator.models.items import DISPUTED
+from annotator.services.catalogue import Catalogue, Ids, catalogue_of, ids_of
+from annotator.services.finals import counting_answers, labelled_passages
+from annotator.services.jobs import ask_worker
+from annotator.services.pool_files import Table, stored_duplicates, stored_predictions
+from modeling.search import terms_in
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str = ""
+    by: str = ""  # "meaning", or else by its words.
+    like: int | None = None  # A passage.
+    state: str = ""  # A key of STATES.
+    label: int | None = None
+    person: int | None = None
+    column: tuple[str, str] | None = None  # A name and its value.
+    predicted: int | None = None
+    min_confidence: float | None = None
+    max_confidence: float | None = None
+    order: str = ""  # "surest", "least_sure", or else as imported.
+    duplicates: bool = False
+
+    @property
+    def is_narrowed(self) -> bool:
+        return self != Query(by=self.by)
+
+    @property
+    def needs_predictions(self) -> bool:
+        bounds = self.min_confidence, self.max_confidence
+        return bool(self.order or self.predicted) or bounds != (None, None)
+
+
+@dataclass(frozen=True)
+class Found:
+    ids: Ids  # Passages, in the order to show.
+    predictions: Table | None
+    duplicates: Table | None
+    predicting: bool  # Newer predictions are on their way.
+    waiting: bool  # For the worker, without which this query finds nothing.
+    by_words: bool  # Likeness was asked for, and there are no vectors to give it.
+
+
+def _labelled(project: Project) -> Ids:
+    return ids_of(labelled_passages(project))
+
+
+def _unlabelled(project: Project) -> Ids:
+    return _among(catalogue_of(project).ids, _labelled(project), invert=True)
+
+
+def _disputed(project: Project) -> Ids:
+    return ids_of(project.passages.filter(DISPUTED))
+
+
+def _skipped(project: Project) -> Ids:
+    return ids_of(project.answers.current().filter(skipped=True), "passage")
+
+
+def _empty(project: Project) -> Ids:
+    marks = AnswerMark.objects.filter(answer=OuterRef("final"))
+    return ids_of(labelled_passages(project).filter(~Exists(marks)))
+
+
+def _by_model(project: Project) -> Ids:
+    answers = project.answers.current().filter(source=Source.MODEL)
+    return _among(ids_of(answers, "passage"), _labelled(project), invert=True)
+
+
+def _reserved(project: Project) -> Ids:
+    return ids_of(project.passages.exclude(side=Side.POOL))
+
+
+STATES: dict[str, tuple[str, Callable[[Project], Ids]]] = {
+    "unlabelled": ("Unlabelled", _unlabelled),
+    "labelled": ("Labelled", _labelled),
+    "empty": ("Nothing applies", _empty),
+    "disputed": ("Disputed", _disputed),
+    "skipped": ("Skipped", _skipped),
+    "model": ("Labelled by the model", _by_model),
+    "reserved": ("Random checks", _reserved),
+}
+
+
+def find_passages(project: Project, query: Query) -> Found:
+    catalogue = catalogue_of(project)
+    ids, duplicates, waiting, by_words = catalogue.ids, None, False, False
+    predictions, predicting = stored_predictions(project)
+    if len(ids) and (query.like or (query.by == "meaning" and query.text)):
+        reply = ask_worker(project, "similar", text=query.text, passage=query.like)
+        ids = _among(np.array(reply["passages"], dtype=np.int64), ids)
+        by_words = reply["by_words"]
+    if query.needs_predictions:
+        waiting = predictions is None and predicting
+        chosen = ids[:0] if predictions is None else _predicted(predictions, query)
+        ids = _among(chosen, ids) if query.order else _among(ids, chosen)
+    if query.duplicates:
+        duplicates, grouping = stored_duplicates(project)
+        waiting |= duplicates is None and grouping
+        ids = ids[:0] if duplicates is None else _among(duplicates["passage"], ids)
+    for allowed in _conditions(project, catalogue, query):
+        ids = _among(ids, allowed)
+    return Found(ids, predictions, duplicates, predicting, waiting, by_words)
+
+
+def _conditions(project: Project, catalogue: Catalogue, query: Query) -> Iterator[Ids]:
+    if query.like or query.by != "meaning":
+        yield from map(catalogue.containing, terms_in(query.text))
+    if query.column:
+        yield catalogue.with_value(*query.column)
+    if query.state:
+        yield STATES[query.state][1](project)
+    if query.label:
+        yield ids_of(Passage.objects.filter(final__marks__label=query.label))
+    if query.person:
+        # Their skips are of interest only to one who asks for skips.
+        skips = query.state == "skipped"
+        answers = (
+            Answer.objects.current().filter(skipped=True)
+            if skips
+            else counting_answers()
+        )
+        yield ids_of(answers.filter(project=project, author=query.person), "passage")
+
+
+def _predicted(predictions: Table, query: Query) -> Ids:
+    passages, confidence = predictions["passage"], predictions["confidence"]
+    if query.predicted:
+        wanted = predictions["label"] == query.predicted
+    else:
+        wanted = np.diff(passages, prepend=0) != 0
+    if query.min_confidence is not None:
+        wanted &= confidence >= query.min_confidence
+    if query.max_confidence is not None:
+        wanted &= confidence <= query.max_confidence
+    if not query.order:
+        return passages[wanted]
+    sign = -1 if query.order == "surest" else 1
+    return passages[wanted][np.argsort(sign * confidence[wanted], kind="stable")]
+
+
+def _among(ids: Ids, allowed: Ids, *, invert: bool = False) -> Ids:
+    """Keeps the order of `ids`."""
+    return ids[np.isin(ids, allowed, invert=invert)]

@@ -1,0 +1,88 @@
+"""A screenful of found passages, each with its final label and the model's guess."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.db.models import F, Value
+from django.db.models.functions import Least, Substr
+
+from annotator.models import Passage, Side
+from annotator.services.catalogue import Ids
+from annotator.services.exploring import Found
+from annotator.services.finals import final_marks
+from annotator.services.pool_files import NO_LABEL, Table
+from modeling.types import Mark
+
+MOST_CHARACTERS = 5000
+
+
+@dataclass(frozen=True)
+class Row:
+    passage: int
+    item: int
+    id: str  # The user's own.
+    start: int
+    text: str  # Its first MOST_CHARACTERS.
+    meta: dict[str, Any]
+    reserved: bool
+    final: list[Mark] | None
+    predicted: list[int] | None
+    confidence: float | None
+    group: int | None  # Of near-duplicates.
+
+
+def rows_of(found: Found, ids: Ids, offered: Container[int]) -> list[Row]:
+    """`offered` holds the ids of the labels that may still be suggested."""
+    passages = Passage.objects.filter(pk__in=ids.tolist())
+    finals = final_marks(passages)
+    length = Least(F("end") - F("start"), Value(MOST_CHARACTERS))
+    stored = passages.values_list(
+        "pk",
+        "item",
+        "item__external_id",
+        "start",
+        Substr("item__text", F("start") + 1, length),
+        "item__meta",
+        "side",
+    )
+    guesses = _guesses(found.predictions, ids, offered)
+    groups = dict(_about(found.duplicates, ids))
+    rows = {}
+    for pk, item, name, start, text, meta, side in stored:
+        reserved = side != Side.POOL
+        labels, sure = (None, None) if reserved else guesses.get(pk, (None, None))
+        rows[pk] = Row(
+            passage=pk,
+            item=item,
+            id=name,
+            start=start,
+            text=text,
+            meta=meta,
+            reserved=reserved,
+            final=finals.get(pk),
+            predicted=labels,
+            confidence=sure,
+            group=groups.get(pk),
+        )
+    return [rows[pk] for pk in ids.tolist() if pk in rows]
+
+
+def _guesses(
+    predictions: Table | None, ids: Ids, offered: Container[int]
+) -> dict[int, tuple[list[int], float]]:
+    """A guess with a label that has gone is no guess, rather than "nothing applies"."""
+    guesses: dict[int, tuple[list[int], float]] = {}
+    for pk, label, confidence in _about(predictions, ids):
+        labels, _ = guesses.setdefault(pk, ([], confidence))
+        labels += [] if label == NO_LABEL else [label]
+    return {
+        pk: guess
+        for pk, guess in guesses.items()
+        if all(label in offered for label in guess[0])
+    }
+
+
+def _about(table: Table | None, ids: Ids) -> list[Any]:
+    return [] if table is None else table[np.isin(table["passage"], ids)].tolist()

@@ -1,0 +1,86 @@
+"""Arrays about the whole pool. A slow job writes each, and only once it is wanted."""
+
+from functools import lru_cache
+from hashlib import sha256
+from io import BytesIO
+from typing import NamedTuple
+from uuid import uuid4
+
+import numpy as np
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from numpy.typing import NDArray
+
+from annotator.models import Job, Project
+from annotator.services.jobs import request_job
+from annotator.services.versions import current_version
+
+Table = NDArray[np.void]
+
+# A row for each predicted label of a passage, or one with NO_LABEL. By passage.
+PREDICTIONS = [("passage", np.int64), ("label", np.int64), ("confidence", np.float32)]
+NO_LABEL = 0
+# A row for each passage that has a near-duplicate. By group.
+DUPLICATES = [("passage", np.int64), ("group", np.int64)]
+
+
+class Stored(NamedTuple):
+    table: Table | None  # The latest, which serves until a newer one is ready.
+    pending: bool
+
+
+def stored_predictions(project: Project) -> Stored:
+    """For spans there are none: a tagger would take minutes after each round."""
+    basis = predictions_basis(project)
+    return _stored(project, "preview", basis) if basis else Stored(None, False)
+
+
+def stored_duplicates(project: Project) -> Stored:
+    return _stored(project, "duplicates", duplicates_basis(project))
+
+
+def predictions_basis(project: Project) -> str | None:
+    version = None if project.task == "spans" else current_version(project)
+    return str(version.pk) if version else None
+
+
+def duplicates_basis(project: Project) -> str:
+    imports = project.imports.filter(published=True).order_by("pk")
+    return sha256(repr(list(imports.values_list("pk"))).encode()).hexdigest()
+
+
+def is_current(project: Project, kind: str, basis: str) -> bool:
+    return project.pool_files.filter(kind=kind, basis=basis).exists()
+
+
+def store_table(project: Project, kind: str, basis: str, table: Table) -> None:
+    np.save(content := BytesIO(), table)
+    name = f"{project.folder}/pool/{uuid4().hex}.npy"
+    path = default_storage.save(name, ContentFile(content.getvalue()))
+    old = project.pool_files.filter(kind=kind).first()
+    project.pool_files.update_or_create(
+        kind=kind, defaults={"basis": basis, "path": path}
+    )
+    if old:
+        default_storage.delete(old.path)
+
+
+def _stored(project: Project, kind: str, basis: str) -> Stored:
+    file = project.pool_files.filter(kind=kind).first()
+    try:
+        table = _read(file.path) if file else None
+    except FileNotFoundError:  # Replaced a moment ago, or left out of a backup.
+        project.pool_files.filter(kind=kind, path=file.path if file else "").delete()
+        file = table = None
+    if file and file.basis == basis:
+        return Stored(table, False)
+    last = project.jobs.filter(kind=kind, subject=basis).last()
+    if last is None or last.state == Job.State.DONE:
+        last = request_job(project, kind, subject=basis)
+    return Stored(table, last.is_active)
+
+
+@lru_cache(maxsize=16)
+def _read(path: str) -> Table:
+    with default_storage.open(path) as file:
+        return np.load(BytesIO(file.read()))

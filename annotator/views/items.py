@@ -1,0 +1,95 @@
+from datetime import timedelta
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.urls import path
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from annotator.forms.items import ORDERS, WAYS, BulkForm, QueryForm
+from annotator.models import Role
+from annotator.services.bulk import MOST_AT_ONCE, label_in_bulk
+from annotator.services.errors import Refused
+from annotator.services.events import counted
+from annotator.services.exploring import STATES, find_passages
+from annotator.services.listing import rows_of
+from annotator.views.base import PAGE_SIZE, ProjectRequest, go_back, project_view
+from annotator.views.item_rows import Table
+
+UNDO_OFFERED_FOR = timedelta(minutes=10)
+
+
+@project_view(Role.REVIEWER)
+@never_cache
+def items(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    labels = list(
+        project.labels.values_list("pk", "name", "hue", "retired", named=True)
+    )
+    try:
+        context = _results(request, labels)
+    except Refused as refusal:
+        context = {"problem": refusal}
+    if request.htmx:
+        return render(request, "items/_results.html", context)
+    recent = project.bulk_changes.filter(
+        author=request.user,
+        undone=False,
+        created_at__gt=timezone.now() - UNDO_OFFERED_FOR,
+    )
+    by_name = sorted(labels, key=lambda label: label.name.casefold())
+    people = project.memberships.order_by("user__username")
+    context |= {
+        "labels": [(label.pk, label.name) for label in by_name],
+        "offered": [(label.pk, label.name) for label in by_name if not label.retired],
+        "people": people.values_list("user", "user__username"),
+        "states": [(key, title) for key, (title, _) in STATES.items()],
+        "ways": WAYS,
+        "orders": ORDERS,
+        "last_change": recent.values("pk", "summary").last(),
+    }
+    return render(request, "items/page.html", context)
+
+
+def _results(request: ProjectRequest, labels: list[Any]) -> dict[str, Any]:
+    query = QueryForm(request.GET).query()
+    found = find_passages(request.project, query)
+    page = Paginator(found.ids, PAGE_SIZE).get_page(request.GET.get("page"))  # type: ignore[arg-type]
+    offered = {label.pk for label in labels if not label.retired}
+    rows = rows_of(found, page.object_list, offered)  # type: ignore[arg-type]
+    selectable = PAGE_SIZE < len(found.ids) <= MOST_AT_ONCE
+    return {
+        "query": query,
+        "found": found,
+        "page": page,
+        "table": Table(request.project, rows, query, labels),
+        "every_id": " ".join(map(str, found.ids.tolist())) if selectable else "",
+    }
+
+
+@project_view(Role.REVIEWER)
+@require_POST
+def label_items(request: ProjectRequest) -> HttpResponseBase:
+    form = BulkForm(request.POST)
+    labels = form.labels()
+    adds = form.cleaned_data["action"] == "add"
+    done = label_in_bulk(request.project, request.user, labels, keep_others=adds)
+    if done.reserved:
+        messages.info(
+            request,
+            f"{counted(done.reserved, 'random check')} stayed as before. They measure "
+            "the model, so they are answered in the queue, without hints.",
+        )
+    elif not done.labelled:
+        messages.info(request, "Nothing changed: they were labelled so already.")
+    return go_back(request)
+
+
+urlpatterns = [
+    path("items/", items, name="items"),
+    path("items/label/", label_items, name="label-items"),
+]

@@ -1,0 +1,59 @@
+"""The slow job that looks for wrong labels among the training answers."""
+
+from typing import Any
+
+from django.db import transaction
+
+from annotator.models import Answer, Side, Suspect
+from annotator.services.finals import labelled_passages
+from annotator.services.labels import label_texts, offered_ids
+from annotator.worker.encoders import local_encoder
+from annotator.worker.rounds import training_answers
+from annotator.worker.runs import Run
+from annotator.worker.workspace import workspace_of
+from modeling.mistakes.ranking import rank_mistakes
+
+LEAST_SCORE = 0.5
+MOST_SUSPECTS = 1000
+
+
+def find_mistakes(run: Run) -> dict[str, Any]:
+    """Never reserved answers: mending just the disputed ones would flatter scores."""
+    project = run.project
+    workspace = workspace_of(project)
+    # Read first, so that an answer which changes meanwhile is never taken as judged.
+    training = labelled_passages(project).filter(side=Side.POOL)
+    finals = dict(training.values_list("pk", "final"))
+    answers = training_answers(project, workspace)
+    doubts = rank_mistakes(
+        project.task,
+        workspace.pool,
+        label_texts(project),
+        answers,
+        encoder=local_encoder(workspace.encoder) or None,
+        progress=run.step("Judging each answer without it"),
+    )
+    suspects = [
+        Suspect(
+            project=project,
+            passage_id=pk,
+            answer_id=finals[pk],
+            score=score,
+            marks=marks,
+        )
+        for row, score, marks in doubts[:MOST_SUSPECTS]
+        if score >= LEAST_SCORE and (pk := workspace.ids[row]) in finals
+    ]
+    with transaction.atomic():
+        run.fence()
+        judged = Answer.objects.filter(pk__in=[s.answer_id for s in suspects])
+        remaining = set(judged.values_list("pk", flat=True))
+        offered = offered_ids(project)
+        project.suspects.all().delete()
+        Suspect.objects.bulk_create(
+            suspect
+            for suspect in suspects
+            if suspect.answer_id in remaining
+            and all(mark.label in offered for mark in suspect.suggested)
+        )
+    return {"answers": len(answers), "encoder": project.encoder}

@@ -1,0 +1,1 @@
+"""Find answers that are probably wrong, each judged by a model that lacks it."""

@@ -6,15 +6,22 @@ Actively chosen items are hard by design, so a score on them would be wrong.
 import hashlib
 import unicodedata
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotator.models import Import, Passage, Project, Side
+from annotator.models import Answer, Import, Passage, Project, Side, Source
+from annotator.services.testsets import (
+    adopt_test_set,
+    passages_of_test_set,
+    withhold_twins,
+)
+from modeling.scoring.intervals import MIN_PASSAGES, Estimate
 
 DRAWS = 2**63
 RESERVED_BELOW = DRAWS // 10
 # A tenth of a small project gives no interval, so up to a quarter is reserved there.
 ENOUGH_ITEMS = 40
-MIN_SCORED_PASSAGES = 20
+# One answer in so many is a reserved one, once the interval is at most this wide.
+PACE = {0.06: 20, 0.12: 10, 1.0: 5}
 
 
 def draw_for_text(salt: str, text: str) -> int:
@@ -41,22 +48,33 @@ def settle_sides(origin: Import) -> None:
 
     Items move by their draw, so duplicates always stay on one side.
     """
-    project = origin.project
-    earlier = project.passages.published().exclude(origin=origin)
+    if origin.is_test_set:
+        adopt_test_set(origin)
+    else:
+        earlier = origin.project.passages.published().exclude(origin=origin)
+        _follow_earlier_twins(origin, earlier)
+        if not origin.labels_are_random:
+            _let_old_labels_train(origin, earlier)
+        _top_up(origin, earlier)
+    withhold_twins(origin)
+
+
+def _follow_earlier_twins(origin: Import, earlier: QuerySet[Passage]) -> None:
     moved_in = earlier.filter(side=Side.RESERVED, item__draw__gte=RESERVED_BELOW)
     moved_out = earlier.filter(side=Side.POOL, item__draw__lt=RESERVED_BELOW)
     _move(origin.passages.all(), moved_in, Side.RESERVED)
     _move(origin.passages.all(), moved_out, Side.POOL)
-    if not origin.labels_are_random:
-        # Old labels are seldom a random sample, so they train rather than score.
-        scoring = earlier.filter(side=Side.RESERVED).filter(
-            Q(served=True) | Q(final__isnull=False)
-        )
-        old_labels = origin.passages.filter(
-            side=Side.RESERVED, final__isnull=False
-        ).exclude(item__draw__in=scoring.values("item__draw"))
-        _move(project.passages.filter(side=Side.RESERVED), old_labels, Side.POOL)
-    _top_up(origin, earlier)
+
+
+def _let_old_labels_train(origin: Import, earlier: QuerySet[Passage]) -> None:
+    """They are seldom a random sample. The score is then for the other items."""
+    scoring = earlier.filter(side=Side.RESERVED).filter(
+        Q(served=True) | Q(final__isnull=False)
+    )
+    old_labels = origin.passages.filter(
+        side=Side.RESERVED, final__isnull=False
+    ).exclude(item__draw__in=scoring.values("item__draw"))
+    _move(origin.project.passages.filter(side=Side.RESERVED), old_labels, Side.POOL)
 
 
 def _move(passages: QuerySet[Passage], twins: QuerySet[Passage], side: Side) -> None:
@@ -65,20 +83,31 @@ def _move(passages: QuerySet[Passage], twins: QuerySet[Passage], side: Side) -> 
 
 def _top_up(origin: Import, earlier: QuerySet[Passage]) -> None:
     project = origin.project
-    reserved = project.passages.filter(side=Side.RESERVED).values("item__draw")
-    have = reserved.distinct()[:ENOUGH_ITEMS].count()
-    if have == ENOUGH_ITEMS or project.passages.count() < 4 * MIN_SCORED_PASSAGES:
+    have = _count_texts(reserved_passages(project), up_to=ENOUGH_ITEMS)
+    pool = project.passages.published().exclude(side=Side.TEST)
+    if have == ENOUGH_ITEMS or pool.count() < 4 * MIN_PASSAGES:
         return
-    wanted = min(ENOUGH_ITEMS, project.items.count() // 4)
+    wanted = min(ENOUGH_ITEMS, pool.values("item").distinct().count() // 4) - have
     spare = origin.passages.filter(side=Side.POOL).exclude(
         item__draw__in=earlier.values("item__draw")
     )
     if not origin.labels_are_random:
         labelled = origin.passages.filter(final__isnull=False)
         spare = spare.exclude(item__draw__in=labelled.values("item__draw"))
+    # A small import gives only its own quarter, or the sample would be mostly of it.
+    own = origin.passages.filter(side=Side.RESERVED)
+    its_share = origin.item_count // 4 - _count_texts(own, up_to=ENOUGH_ITEMS)
     draws = spare.values_list("item__draw", flat=True).order_by("item__draw").distinct()
-    chosen = list(draws[: max(0, wanted - have)])
+    chosen = [
+        draw
+        for place, draw in enumerate(draws[: max(0, wanted)])
+        if place < its_share or draw < DRAWS // 4
+    ]
     origin.passages.filter(item__draw__in=chosen).update(side=Side.RESERVED)
+
+
+def _count_texts(passages: QuerySet[Passage], *, up_to: int) -> int:
+    return passages.order_by().values("item__draw").distinct()[:up_to].count()
 
 
 def reserved_passages(project: Project) -> QuerySet[Passage]:
@@ -91,9 +120,46 @@ def scoring_passages(project: Project) -> QuerySet[Passage]:
     """The labelled passages that are a random sample: an unbroken run from the start.
 
     The run passes over a passage that was skipped, or that someone picked by hand.
+    Imported labels that are a random sample need no run, until more texts arrive.
     """
+    sample = _random_sample(project)
+    waiting = sample.filter(served=False, missing__gt=0)
+    imported = Answer.objects.filter(passage=OuterRef("pk"), source=Source.IMPORT)
+    imported_at_random = Q(Exists(imported), origin__labels_are_random=True)
+    labelled = sample.filter(
+        Q(served=True) | imported_at_random, final__isnull=False
+    ).exclude(final__source=Source.BULK)
+    if not (gap := waiting.first()):
+        return labelled
+    newest = waiting.order_by("-origin").values_list("origin", flat=True)[0]
+    vouched = Q(served=False, origin__gte=newest)
+    return labelled.filter(Q(draw__lt=gap.draw) | vouched)
+
+
+def upcoming_passages(project: Project) -> QuerySet[Passage]:
+    """The reserved passages that will score once the queue reaches them."""
+    return _random_sample(project).filter(served=False, missing__gt=0)
+
+
+def count_left_out(project: Project) -> int:
+    """The reserved passages that were skipped or are in dispute, and cannot score."""
+    answers = Answer.objects.current().filter(source=Source.PERSON)
+    unsettled = _random_sample(project).filter(served=True, final=None)
+    return unsettled.filter(Exists(answers.filter(passage=OuterRef("pk")))).count()
+
+
+def _random_sample(project: Project) -> QuerySet[Passage]:
+    """The reserved passages, less those that would tilt the sample."""
     reserved = reserved_passages(project)
-    gap = reserved.filter(served=False, missing__gt=0).first()
-    run = reserved.filter(draw__lt=gap.draw) if gap else reserved
-    random = Q(served=True) | Q(origin__labels_are_random=True)
-    return run.filter(random, final__isnull=False)
+    tenth = reserved.filter(item__draw__lt=RESERVED_BELOW)
+    if _count_texts(tenth, up_to=ENOUGH_ITEMS) == ENOUGH_ITEMS:
+        return tenth  # The others were added from the first, small imports alone.
+    in_test = passages_of_test_set(project).values("item__draw")
+    return reserved.exclude(item__draw__gte=RESERVED_BELOW, item__draw__in=in_test)
+
+
+def pace(project: Project, score: Estimate | None, *, has_test_set: bool) -> None:
+    """Spend fewer answers on the reserved sample as its interval narrows."""
+    width = 0 if has_test_set else score.width if score else 1
+    every = next(every for widest, every in PACE.items() if width <= widest)
+    Project.objects.filter(pk=project.pk).update(reserved_every=every)

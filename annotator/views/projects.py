@@ -13,14 +13,14 @@ from annotator.services.access import projects_of
 from annotator.services.encoders import choose_encoder
 from annotator.services.errors import Refused
 from annotator.services.samples import create_sample
-from annotator.services.status import progress_of
 from annotator.views.base import ProjectRequest, UserRequest, project_view
+from annotator.views.dashboard import overview_of
 
 
 def project_list(request: UserRequest) -> HttpResponse:
     mine = projects_of(request.user).order_by("-pk")
     context = {
-        "projects": [(project, progress_of(project)) for project in mine],
+        "projects": [overview_of(project) for project in mine],
         "samples": SAMPLES,
     }
     return render(request, "projects/list.html", context)

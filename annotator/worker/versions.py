@@ -57,7 +57,7 @@ class _EncodingForItself:
 
 def prune_models(project: Project) -> None:
     """Delete all but the newest models' files. Their rows and scores stay."""
-    kept = kept_versions(project).filter(pinned=False)
+    kept = kept_versions(project).filter(pinned=False, on_curve=False)
     for pk, folder in kept.values_list("pk", "folder")[KEPT_MODELS:]:
         ModelVersion.objects.filter(pk=pk).update(folder="")
         delete_folder(folder)

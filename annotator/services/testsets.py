@@ -1,0 +1,39 @@
+"""An imported test set, which scores the model in place of the reserved sample."""
+
+from django.db.models import QuerySet
+
+from annotator.models import Import, Passage, Project, Scorecard, Side
+from annotator.services.errors import Refused
+
+
+def passages_of_test_set(project: Project) -> QuerySet[Passage]:
+    sets = project.imports.filter(published=True, is_test_set=True)
+    return Passage.objects.filter(origin__in=list(sets.values_list("pk", flat=True)))
+
+
+def adopt_test_set(origin: Import) -> None:
+    if unlabelled := origin.passages.filter(final=None).order_by("pk").first():
+        raise Refused(
+            "Every text of a test set needs its labels, and "
+            f"“{unlabelled.text[:60]}” has none. Label it, or leave it out."
+        )
+    origin.passages.update(side=Side.TEST)
+
+
+def withhold_twins(origin: Import) -> None:
+    """A copy of a test text can still be labelled, but it never trains."""
+    project = origin.project
+    in_test = passages_of_test_set(project).values("item__draw")
+    twins = project.passages.filter(side=Side.POOL, item__draw__in=in_test)
+    if twins.filter(final__isnull=False).exclude(origin=origin).exists():
+        _forget_what_was_learnt(project)
+    project.leases.filter(passage__in=twins, holder=None).delete()
+    twins.update(side=Side.RESERVED)
+
+
+def _forget_what_was_learnt(project: Project) -> None:
+    """The models so far have seen test texts, so this test set cannot score them."""
+    project.versions.update(on_curve=False, pinned=False, scores=None)
+    Scorecard.objects.filter(project=project).delete()
+    tuned = Project.objects.filter(pk=project.pk).exclude(tuned_encoder="")
+    tuned.update(encoder="", tuned_encoder="", tuned_on=0)

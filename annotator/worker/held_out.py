@@ -1,0 +1,120 @@
+"""The passages that score a model, and what each model said of them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import QuerySet
+
+from annotator.models import HeldOutPredictions, ModelVersion, Passage, Project
+from annotator.services import reserve
+from annotator.services.finals import final_marks
+from annotator.services.suggestions import among
+from annotator.services.testsets import passages_of_test_set
+from annotator.worker.versions import open_model
+from annotator.worker.workspace import Workspace
+from modeling.learners import needs_vectors
+from modeling.scoring.tally import Tally
+from modeling.types import Guess, Mark, Pool, Prediction
+
+# Reserved passages are predicted before they are answered. That narrows the interval,
+# and spares opening every old model again for each new answer.
+AHEAD, AHEAD_IF_COSTLY = 1000, 20
+# The most that a round may predict. Beyond that, scoring is a slow job.
+QUICK, QUICK_IF_COSTLY = 4000, 250
+FAINT = 0.01
+
+
+class TooSlow(Exception):
+    """This would hold up the next round."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    truth: dict[int, list[Mark]]  # By passage id.
+    upcoming: list[int]
+    documents: dict[int, int]
+
+    @classmethod
+    def of(cls, answered: QuerySet[Passage], upcoming: QuerySet[Passage]) -> "Sample":
+        truth = final_marks(answered)
+        documents = dict(answered.values_list("pk", "item__draw"))
+        ahead = dict(upcoming.values_list("pk", "item__draw")[:AHEAD])
+        # An answer may be given or taken back between these queries.
+        truth = {pk: truth[pk] for pk in documents if pk in truth}
+        return cls(truth, [pk for pk in ahead if pk not in truth], documents | ahead)
+
+    def tally(self, predictions: dict[int, Prediction], labels: list[int]) -> Tally:
+        ids = [*self.truth, *(pk for pk in self.upcoming if pk in predictions)]
+        return Tally.of(
+            list(self.truth.values()),
+            [predictions[pk] for pk in ids],
+            [self.documents[pk] for pk in ids],
+            labels,
+        )
+
+
+class HeldOut:
+    """Today's samples. `scoring` is the imported test set if any, else `reserved`."""
+
+    def __init__(self, project: Project, workspace: Workspace, *, hurry: bool) -> None:
+        self.project, self.hurry, self._workspace = project, hurry, workspace
+        self.labels = list(project.labels.values_list("pk", flat=True))
+        self.reserved = Sample.of(
+            reserve.scoring_passages(project), reserve.upcoming_passages(project)
+        )
+        test_set = Sample.of(passages_of_test_set(project), Passage.objects.none())
+        self.is_test_set = bool(test_set.truth)
+        self.scoring = test_set if self.is_test_set else self.reserved
+        self.left_out = 0 if self.is_test_set else reserve.count_left_out(project)
+
+    def predictions(
+        self, version: ModelVersion, sample: Sample, *, stored_only: bool = False
+    ) -> dict[int, Prediction]:
+        """For all of the sample's answers, and for some of its upcoming passages."""
+        kept = HeldOutPredictions.objects.filter(version=version)
+        stored = kept.values_list("by_passage", flat=True).first() or {}
+        needed = [pk for pk in sample.truth if str(pk) not in stored]
+        if needed and stored_only:
+            raise TooSlow
+        if needed or not (stored or stored_only):
+            ahead = [pk for pk in sample.upcoming if str(pk) not in stored]
+            stored |= self._predict(version, needed, ahead)
+            kept.update_or_create(version=version, defaults={"by_passage": stored})
+        labels = set(self.labels)
+        return {
+            pk: among(labels, _from_json(stored[str(pk)]))
+            for pk in sample.documents
+            if str(pk) in stored
+        }
+
+    def _predict(
+        self, version: ModelVersion, needed: list[int], ahead: list[int]
+    ) -> dict[str, Any]:
+        pool = pool_for(version, self._workspace, needed + ahead)
+        encodes = bool(version.encoder) and pool.vectors is None
+        costly = encodes or not needs_vectors(self.project.task)
+        if self.hurry and len(needed) > (QUICK_IF_COSTLY if costly else QUICK):
+            raise TooSlow
+        ids = needed + (ahead[:AHEAD_IF_COSTLY] if costly else ahead)
+        found = open_model(version).predict(pool.take(range(len(ids)))) if ids else []
+        return dict(zip(map(str, ids), map(_to_json, found), strict=True))
+
+
+def pool_for(version: ModelVersion, workspace: Workspace, ids: list[int]) -> Pool:
+    """The stored vectors suit only the models of the encoder that is in use."""
+    pool = workspace.others(ids)
+    return pool if version.encoder == workspace.encoder else Pool(pool.passages)
+
+
+def _to_json(prediction: Prediction) -> list[Any]:
+    return [
+        [*mark, round(confidence, 4), mark in prediction.marks]
+        for mark, confidence in prediction.guesses
+        if confidence >= FAINT or mark in prediction.marks
+    ]
+
+
+def _from_json(rows: list[Any]) -> Prediction:
+    guesses = tuple(Guess(Mark(*row[:3]), row[3]) for row in rows)
+    given = (guess.mark for guess, row in zip(guesses, rows, strict=True) if row[4])
+    return Prediction(tuple(given), guesses)

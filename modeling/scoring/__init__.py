@@ -1,0 +1,1 @@
+"""What a small held-out sample says of a model. Light: numpy and scipy only."""

@@ -103,6 +103,7 @@ BROKER_URL = env.str("BROKER_URL", default="") or "sqla+sqlite:///" + quote(
 )
 
 MEDIA_ROOT = DATA_DIR / "files"
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000  # A folder of documents.
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True  # No collectstatic step.
@@ -122,6 +123,12 @@ LOGIN_REDIRECT_URL = "projects"
 # Cookies ignore the port, so common names would clash with other local apps.
 SESSION_COOKIE_NAME = "handful_session"
 CSRF_COOKIE_NAME = "handful_csrf"
+PASSWORD_RESET_TIMEOUT = 24 * 60 * 60
+OIDC_ISSUER = env.str("HANDFUL_OIDC_ISSUER", default="")
+OIDC_CLIENT_ID = env.str("HANDFUL_OIDC_CLIENT_ID", default="")
+OIDC_CLIENT_SECRET = env.str("HANDFUL_OIDC_CLIENT_SECRET", default="")
+OIDC_NAME = env.str("HANDFUL_OIDC_NAME", default="") or "single sign-on"
+OIDC_ADMITS_ALL = env.bool("HANDFUL_OIDC_ADMITS_ALL", default=False)
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = 0.25  # Hours.
 # By address alone, one person's typos would lock out a whole office.

@@ -11,6 +11,7 @@ def _gather(package: str, *modules: str) -> list[URLResolver]:
 site_pages = _gather(
     "views",
     "accounts",
+    "archives",
     "health",
     "projects",
 )
@@ -34,6 +35,7 @@ project_pages = _gather(
 )
 site_api = _gather(
     "api",
+    "archives",
     "docs",
     "projects",
 )

@@ -40,6 +40,7 @@ class Layout:
     id: str
     answer: str  # Labels or spans, whichever the project takes.
     other_answer: str  # The other kind: reported, and never shown as metadata.
+    ignored: Sequence[str]
 
 
 def choose_layout(
@@ -53,7 +54,8 @@ def choose_layout(
     options = source.options
     source.choices.columns = list(columns)
     text = text or [asked_for(name, columns, source) for name in options.text_columns]
-    free = [column for column in columns if column not in text]
+    ignored = [asked_for(name, columns, source) for name in options.ignored_columns]
+    free = [column for column in columns if column not in (*text, *ignored)]
     if options.id_column is None:
         id_column = find_column(ID_NAMES, free)
     else:
@@ -72,7 +74,7 @@ def choose_layout(
     if not text:
         free = [column for column in free if column not in (id_column, answer, other)]
         text = [_text_column(free, sample, source)]
-    layout = Layout(text, id_column, answer, "" if other == answer else other)
+    layout = Layout(text, id_column, answer, "" if other == answer else other, ignored)
     _announce(layout, source)
     return layout
 

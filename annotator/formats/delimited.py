@@ -35,21 +35,24 @@ def read_rows(source: Source) -> Iterator[FieldRow]:
     return named_rows(read_grid(source), source)
 
 
-def read_grid(source: Source) -> Iterator[GridRow]:
+def open_reader(source: Source, *, strict: bool = True) -> Any:
     separator = find_separator(source)
     if separator in SEPARATORS:
         source.notes.say(f"Its columns are separated by {SEPARATORS[separator]}.")
-    quoting: Any = csv.QUOTE_MINIMAL
-    if separator == "\t" and not _quotes_pair_up(source):
+    is_quoted = separator != "\t" or _quotes_pair_up(source)
+    if not is_quoted:
         source.notes.say("Its quotes do not pair up, so they were kept as text.")
-        quoting = csv.QUOTE_NONE
-    reader = csv.reader(
+    return csv.reader(
         source.lines(),
         delimiter=separator,
-        quoting=quoting,
-        strict=True,
+        quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
+        strict=strict,
         skipinitialspace=_is_padded(source.head, separator),
     )
+
+
+def read_grid(source: Source) -> Iterator[GridRow]:
+    reader = open_reader(source)
     while True:
         line = reader.line_num + 1
         try:

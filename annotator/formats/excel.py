@@ -43,6 +43,8 @@ def read_grid(source: Source) -> Iterator[Line]:
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         merges.setdefault(top, []).append((left, bottom))
     carried: dict[int, tuple[str, int]] = {}
+    index = 0
+    source.gauge.share = lambda: index / (sheet.end[0] + 1)
     for index, row in enumerate(sheet.iter_rows()):
         cells = margin + [c if type(c) is str else _shown(c) for c in row]
         # A cell merged over several rows, such as their label, belongs to each.

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from annotator.formats.cells import as_text, labels_cell
 from annotator.formats.notes import Notes, quoted
@@ -38,6 +39,8 @@ class Writer:
     content_type: str
     pieces: Write
     tasks: tuple[Task, ...] = ("classify", "multilabel", "spans")
+    is_lossless: bool = False  # So there are no notes to wait for.
+    holds_splits: bool = False  # Else each part of a split gets a file of its own.
     is_heavy: bool = False  # It loads libraries that only the worker should.
 
     def write(self, records: Iterable[Record], export: Export) -> Iterator[bytes]:
@@ -54,6 +57,11 @@ def chunked(pieces: Iterable[bytes]) -> Iterator[bytes]:
             chunk.clear()
     if chunk:
         yield bytes(chunk)
+
+
+def blocks_of(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
+    return iter(partial(file.read, CHUNK_BYTES), b"")
 
 
 def batched(values: Iterable[T], size: int) -> Iterator[list[T]]:

@@ -98,12 +98,14 @@ def _record(
             meta.pop("read", None)
     else:
         record.labels = cells.parse_labels(answer, separators)
-        if source.task == "classify" and not record.labels and "source" not in meta:
+        if source.task == "classify" and answer == [] and "source" not in meta:
             record.labels = None  # Only our own exports mean "none applies" by this.
     if layout.other_answer and cells.unpack(meta.pop(layout.other_answer, None)):
         source.count(
             f"Rows whose “{layout.other_answer}” does not suit this kind of project"
         )
+    for column in layout.ignored:
+        meta.pop(column, None)
     if isinstance(meta.get("meta"), dict):
         inner = meta.pop("meta")
         record.meta = meta | inner

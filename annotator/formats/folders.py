@@ -15,7 +15,7 @@ from annotator.formats import brat, limits
 from annotator.formats.checks import checked
 from annotator.formats.options import Choices
 from annotator.formats.records import FormatError, Record, Row
-from annotator.formats.source import Source
+from annotator.formats.source import Gauge, Source
 
 ReadAny = Callable[[Source], Iterator[Row]]
 
@@ -31,7 +31,10 @@ def read(source: Source, read_any: ReadAny) -> Iterator[Row]:
         if source.task != "spans" and len({_folder(n) for n in members}) > 1:
             _offer_folder_labels(source)
         ours = _is_our_brat(archive)
+        done = 0
+        source.gauge.share = lambda: done / len(members)
         for name in sorted(members, key=_natural_order):
+            done += 1
             stem, _, suffix = name.lower().rpartition(".")
             if suffix == "ann" and f"{stem}.txt" in by_lower_name:
                 continue
@@ -104,6 +107,7 @@ def _opened(
             file=cast(BinaryIO, copy),
             name=f"{source.name}/{name}" if source.depth else name,
             choices=Choices(),
+            gauge=source.gauge if len(members) == 1 else Gauge(),
             depth=source.depth + 1,
             is_alone=source.is_alone and len(members) == 1,
         )

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, Any
 
@@ -11,7 +10,7 @@ import yaml
 
 from annotator.formats.cells import as_text, holds_spans, unpack
 from annotator.formats.columns import Fields, asked_for, find_column
-from annotator.formats.export import CHUNK_BYTES, Export, span_objects, whole_answers
+from annotator.formats.export import Export, blocks_of, span_objects, whole_answers
 from annotator.formats.fields import ANSWER, FieldRow, answered_records, sampled
 from annotator.formats.json_rows import json_line
 from annotator.formats.notes import listed, quoted
@@ -127,8 +126,7 @@ def _files(records: Iterable[Record], export: Export) -> Iterator[Member]:
             counts[side] += 1
         yield "README.md", [_card(export, counts).encode()]
         for side, part in parts.items():
-            part.seek(0)
-            yield f"data/{side}.jsonl", iter(partial(part.read, CHUNK_BYTES), b"")
+            yield f"data/{side}.jsonl", blocks_of(part)
 
 
 def _row(record: Record, export: Export) -> Fields:

@@ -18,6 +18,7 @@ class ReadOptions:
     text_columns: tuple[str, ...] = ()
     label_column: str | None = None
     id_column: str | None = None
+    ignored_columns: tuple[str, ...] = ()  # The others are shown beside the text.
     header_line: int | None = None  # 0 for a table with no header.
     sheet: str | None = None
     split: Split | None = None
@@ -30,8 +31,8 @@ class ReadOptions:
     empty_is_answer: bool | None = None  # Does "no spans" mean that it was read?
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "text_columns", tuple(self.text_columns))
-        object.__setattr__(self, "tag_names", tuple(self.tag_names))
+        for name in ("text_columns", "ignored_columns", "tag_names"):
+            object.__setattr__(self, name, tuple(getattr(self, name)))
 
 
 @dataclass

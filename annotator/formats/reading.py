@@ -4,7 +4,7 @@ import gzip
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
 from tempfile import TemporaryFile
 from typing import BinaryIO
@@ -32,7 +32,7 @@ from annotator.formats.notes import listed, quoted
 from annotator.formats.options import Choices, ReadOptions
 from annotator.formats.recognising import recognise
 from annotator.formats.records import Row
-from annotator.formats.source import Source
+from annotator.formats.source import Gauge, Source
 from modeling.types import Task
 
 FORMATS = {
@@ -79,19 +79,23 @@ DAMAGE = (
 
 @dataclass
 class Reading:
-    rows: Iterator[Row]  # A yielded error is a row left out; a raised one, the file.
+    # A yielded error is a row left out; a raised one refuses the file.
+    rows: Generator[Row, None, None]
     notes: list[str]  # Complete once `rows` is exhausted.
     choices: Choices
+    gauge: Gauge
 
 
 def read_file(
     file: BinaryIO, *, name: str, task: Task, options: ReadOptions | None = None
 ) -> Reading:
     source = Source(file, name, task, options or ReadOptions())
-    return Reading(_read_upload(source), source.notes.sentences, source.choices)
+    return Reading(
+        _read_upload(source), source.notes.sentences, source.choices, source.gauge
+    )
 
 
-def _read_upload(source: Source) -> Iterator[Row]:
+def _read_upload(source: Source) -> Generator[Row, None, None]:
     if source.file.seek(0, 2) > limits.MAX_FILE_BYTES:
         raise source.error(
             None,
@@ -136,6 +140,8 @@ def _gunzip(source: Source, target: BinaryIO) -> None:
 
 
 def _read_unpacked(source: Source) -> Iterator[Row]:
+    size = source.file.seek(0, 2) or 1
+    source.gauge.share = lambda: 1 if source.file.closed else source.file.tell() / size
     asked = source.options.format
     found = recognise(source)
     # What was asked for names a kind of text; a zip's or a PDF's own bytes overrule it.

@@ -1,7 +1,7 @@
 """A file being read: its bytes, its text, and what has been said about it."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -32,6 +32,13 @@ class Unpacked:
 
 
 @dataclass
+class Gauge:
+    """How far the reading is. A reader that knows better replaces `share`."""
+
+    share: Callable[[], float] = lambda: 0.0
+
+
+@dataclass
 class Source:
     file: BinaryIO
     name: str
@@ -42,6 +49,7 @@ class Source:
     depth: int = 0  # How many archives it lies in.
     is_alone: bool = True  # Or one of a folder's files, and so likely a document.
     unpacked: Unpacked = field(default_factory=Unpacked)
+    gauge: Gauge = field(default_factory=Gauge)
 
     @property
     def suffix(self) -> str:

@@ -18,6 +18,7 @@ from annotator.formats.zipping import Member, zipped
 Sheet = tuple[str, Iterable[list[Any]]]  # A name, and rows that start with a header.
 
 MAX_ROWS = 1_048_576
+MAX_COLUMNS = 16_384
 MAX_CELL_UNITS = 32_767
 WIDE_COLUMNS = ("text", "context")
 
@@ -70,7 +71,7 @@ def _within_row_limit(sheets: Iterable[Sheet], export: Export) -> Iterator[Sheet
 def _sheet(rows: Iterable[list[Any]], export: Export) -> Iterator[bytes]:
     rows = iter(rows)
     header = next(rows)
-    letters = [column_letters(index) for index in range(len(header))]
+    letters = [column_letters(index) for index in range(MAX_COLUMNS)]
     widths = "".join(
         f'<col min="{n}" max="{n}" width="{70 if title in WIDE_COLUMNS else 20}" '
         'customWidth="1"/>'

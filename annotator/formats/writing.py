@@ -23,8 +23,12 @@ XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 ZIP = "application/zip"
 
 WRITERS = {
-    "jsonl": Writer("JSON Lines", ".jsonl", JSON_LINES, json_rows.write),
-    "csv": Writer("CSV", ".csv", "text/csv; charset=utf-8", delimited.write),
+    "jsonl": Writer(
+        "JSON Lines", ".jsonl", JSON_LINES, json_rows.write, is_lossless=True
+    ),
+    "csv": Writer(
+        "CSV", ".csv", "text/csv; charset=utf-8", delimited.write, is_lossless=True
+    ),
     "xlsx": Writer("Excel", ".xlsx", XLSX, workbook.write),
     "register": Writer(
         "Excel register of mentions", ".xlsx", XLSX, register.write, ("spans",)
@@ -45,5 +49,7 @@ WRITERS = {
         docbin.write,
         is_heavy=True,
     ),
-    "huggingface": Writer("Hugging Face dataset", ".zip", ZIP, huggingface.write),
+    "huggingface": Writer(
+        "Hugging Face dataset", ".zip", ZIP, huggingface.write, holds_splits=True
+    ),
 }

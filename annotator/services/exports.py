@@ -1,81 +1,216 @@
-"""A project's final labels, as a stream of bytes in some format."""
+"""A project as a stream of bytes in some format, all from one moment."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
+from uuid import uuid4
 
-from annotator.formats.records import Record, Span
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.text import slugify
+
+from annotator.formats.export import chunked
+from annotator.formats.records import Record
 from annotator.formats.writing import WRITERS, Export, Writer
-from annotator.models import Item, Passage, Project
+from annotator.formats.zipping import zipped
+from annotator.models import Item, Job, Project
+from annotator.services import export_records as records
+from annotator.services.archives import write_archive
 from annotator.services.database import snapshot
 from annotator.services.errors import Refused
-from annotator.services.finals import final_marks, labelled_passages
-from annotator.services.labels import label_names
+from annotator.services.export_anonymising import Anonymiser
+from annotator.services.export_options import (
+    ARCHIVE,
+    OWN_SHEET,
+    UNATTRIBUTED,
+    ExportOptions,
+    check_options,
+)
+from annotator.services.export_predictions import (
+    Predict,
+    stored_predictions,
+    with_predictions,
+)
+from annotator.services.export_records import Entry
+from annotator.services.export_sheets import sheets_name, write_sheets
+from annotator.services.jobs import request_job
+from annotator.services.labels import label_names, name_key
+from modeling.types import Progress, ignore_progress
 
-CHUNK = 1000
+PROGRESS_EVERY = 250
 
 
-def writers_for(project: Project) -> dict[str, Writer]:
-    return {key: w for key, w in WRITERS.items() if project.task in w.tasks}
+class Download:
+    """Refuses bad options at once. `notes` and `count` are known after `chunks`."""
+
+    def __init__(
+        self,
+        project: Project,
+        options: ExportOptions,
+        *,
+        predict: Predict | None = None,
+        progress: Progress = ignore_progress,
+    ) -> None:
+        check_options(project, options)
+        self.project, self.options = project, options
+        self.name = self._name()
+        self.notes: list[str] = []
+        self.count: int | None = None
+        self._predict, self._progress = predict, progress
+        stored = stored_predictions if options.model_labels else None
+        self._filler = predict if options.predictions else stored
+        self._anonymiser: Anonymiser | None = None
+        self._total = 0
+
+    def _name(self) -> str:
+        options = self.options
+        stem = slugify(self.project.name, allow_unicode=True) or "export"
+        if options.format == OWN_SHEET:
+            return sheets_name(self.project, options.origin)
+        if options.format == ARCHIVE:
+            return f"{stem}.handful.zip"
+        suffix = ".zip" if options.split else WRITERS[options.format].suffix
+        return stem + "-anonymised" * bool(options.anonymising) + suffix
+
+    @property
+    def content_type(self) -> str:
+        types = (
+            w.content_type for w in WRITERS.values() if self.name.endswith(w.suffix)
+        )
+        return next(types, "application/octet-stream")
+
+    def chunks(self) -> Iterator[bytes]:
+        project, options = self.project, self.options
+        with snapshot():
+            export = Export(
+                project.task,
+                [*label_names(project).values()],
+                name=project.name,
+                notes=self.notes,
+            )
+            if options.format == ARCHIVE:
+                yield from chunked(write_archive(project))
+            elif options.format == OWN_SHEET:
+                sheets = write_sheets(project, options.origin, export, self._filler)
+                yield from chunked(sheets)
+            else:
+                yield from self._items(export)
+
+    def _items(self, export: Export) -> Iterator[bytes]:
+        options, writer = self.options, WRITERS[self.options.format]
+        items = records.selected_items(self.project, options)
+        self.count = 0
+        if self._progress is not ignore_progress:
+            self._total = items.count()
+        if options.anonymising:
+            self._anonymiser = anonymiser = Anonymiser(
+                self.project, options.anonymising
+            )
+            anonymiser.require_model(items, self._predict)
+            self.notes.append(anonymiser.claim(anonymiser.measure(self._predict)))
+            export.name = "Anonymised corpus"
+        if not options.anonymising or options.anonymising.keep_metadata:
+            export.meta_keys = records.meta_keys(items)
+        if options.each_answer:
+            export.extra_keys = ["annotator", "source", "answered_at"]
+        if options.has_model_labels:
+            export.extra_keys = ["source", "confidence"]
+            if options.format in UNATTRIBUTED:
+                self.notes.append(
+                    "This format cannot mark which labels are the model's."
+                )
+        if not options.split:
+            yield from writer.write(self._records(items), export)
+            return
+        parts = {p: self._records(records.in_split(items, p)) for p in records.SPLITS}
+        if writer.holds_splits:
+            yield from writer.write(_tagged_by_part(parts), export)
+            return
+        files = (
+            (part + writer.suffix, chunked(writer.pieces(found, export)))
+            for part, found in parts.items()
+        )
+        yield from chunked(zipped(files, large=True))
+        export.tally.close()
+
+    def _records(self, items: QuerySet[Item]) -> Iterator[Record]:
+        options = self.options
+        entries = self._entries(items)
+        if options.has_model_labels and options.labels:
+            entries = _having(options.labels, entries)
+        if self._anonymiser:
+            entries = self._anonymiser.apply(entries)
+        count = self.count or 0
+        for entry in entries:
+            count += 1
+            if count % PROGRESS_EVERY == 0:
+                self._progress(min(count, self._total), self._total)
+            yield entry.record
+        self.count = count
+
+    def _entries(self, items: QuerySet[Item]) -> Iterator[Entry]:
+        project, options = self.project, self.options
+        if options.each_answer:
+            entries = records.answer_entries(project, items)
+        else:
+            entries = records.final_entries(
+                project, items, with_source=bool(self._filler)
+            )
+        seeks_names = self._anonymiser and self._anonymiser.labels
+        if self._predict and seeks_names and not options.predictions:
+            entries = with_predictions(project, entries, self._predict, fill=False)
+        if self._filler:
+            entries = with_predictions(project, entries, self._filler, fill=True)
+        return entries
 
 
 def find_writer(project: Project, key: str) -> Writer:
-    writers = writers_for(project)
-    if key not in writers:
-        raise Refused(f"Choose one of these formats: {', '.join(writers)}.")
-    return writers[key]
+    check_options(project, ExportOptions(key))
+    return WRITERS[key]
 
 
 def export_project(
     project: Project, writer: Writer, *, everything: bool = False
 ) -> Iterator[bytes]:
-    """Stream the labelled items; with `everything`, the others too."""
-    with snapshot():
-        names = label_names(project)
-        items = Item.objects.published().filter(project=project).order_by("pk")
-        if not everything:
-            items = items.filter(pk__in=labelled_passages(project).values("item"))
-        metas = items.exclude(meta={}).values_list("meta", flat=True).iterator()
-        export = Export(
-            task=project.task,
-            labels=list(names.values()),
-            meta_keys=list(dict.fromkeys(key for meta in metas for key in meta)),
-            name=project.name,
-        )
-        rows = items.values_list("pk", "external_id", "text", "meta").iterator()
-        yield from writer.write(_records(project, rows, names), export)
+    """The plainest export: final labels, and no notes."""
+    [key] = (key for key in WRITERS if WRITERS[key] is writer)
+    return Download(project, ExportOptions(key, everything)).chunks()
 
 
-def _records(
-    project: Project, rows: Iterator[tuple[int, str, str, dict]], names: dict[int, str]
-) -> Iterator[Record]:
-    while chunk := list(islice(rows, CHUNK)):
-        passages = Passage.objects.filter(item__in=[row[0] for row in chunk])
-        marks = final_marks(passages)
-        read = defaultdict(list)
-        for pk, item, start, end in passages.order_by("start").values_list(
-            "pk", "item", "start", "end"
-        ):
-            if pk in marks:
-                read[item].append((start, end, marks[pk]))
-        for pk, external_id, text, meta in chunk:
-            record = Record(text, id=external_id or str(pk), meta=meta)
-            found = [mark for _, _, some in read[pk] for mark in some]
-            if read[pk] and project.task == "spans":
-                record.spans = sorted(
-                    Span(start or 0, end or 0, names[label])
-                    for label, start, end in found
-                )
-                ranges = _joined([(start, end) for start, end, _ in read[pk]])
-                record.read = None if ranges == [(0, len(text))] else ranges
-            elif read[pk]:
-                record.labels = [names[mark.label] for mark in found]
-            yield record
+def _tagged_by_part(parts: dict[str, Iterator[Record]]) -> Iterator[Record]:
+    for part, found in parts.items():
+        yield from (replace(r, extra=r.extra | {"split": part}) for r in found)
 
 
-def _joined(ranges: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    joined: list[tuple[int, int]] = []
-    for start, end in ranges:
-        touches = joined and joined[-1][1] == start
-        joined.append((joined.pop()[0] if touches else start, end))
-    return joined
+def _having(labels: list[str], entries: Iterable[Entry]) -> Iterator[Entry]:
+    wanted = set(map(name_key, labels))
+    for entry in entries:
+        spans = entry.record.spans or ()
+        names = entry.record.labels or [span.label for span in spans]
+        if not wanted.isdisjoint(map(name_key, names)):
+            yield entry
+
+
+def request_export(project: Project, options: ExportOptions) -> Job:
+    """Have the worker write the file. Its job's result names it, with the notes."""
+    Download(project, options)  # Bad options are refused now, not in the worker.
+    return request_job(project, "export", subject=uuid4().hex, options=asdict(options))
+
+
+def request_review(project: Project, options: ExportOptions) -> Job:
+    """Have the worker measure the anonymiser's recall, and list its doubts."""
+    Download(project, options)
+    return request_job(
+        project, "review-hiding", subject=uuid4().hex, options=asdict(options)
+    )
+
+
+def finished_export(project: Project, job_id: int) -> tuple["File[bytes]", str]:
+    """The stored file, and the name to give it."""
+    job = get_object_or_404(project.jobs, pk=job_id, kind="export")
+    if not job.result:
+        raise Refused(job.error or "This export is not ready yet.")
+    if not default_storage.exists(job.result["path"]):
+        raise Refused("This file is no longer kept. Export it again.")
+    return default_storage.open(job.result["path"]), job.result["name"]

@@ -1,19 +1,35 @@
-"""Bringing files into a project, all or nothing."""
+"""Bringing files into a project, all or nothing, and taking them out again."""
 
-from collections.abc import Sequence
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from pathlib import PurePath
+from shutil import copyfileobj
+from tempfile import TemporaryFile
+from typing import IO, Any, BinaryIO, cast
 from uuid import uuid4
 
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
+from annotator.formats import limits
+from annotator.formats.export import batched
 from annotator.formats.options import ReadOptions
-from annotator.models import Import, Project, User
+from annotator.models import Answer, Import, Passage, Project, Source, User
 from annotator.services import reserve
+from annotator.services.errors import Refused
+from annotator.services.files import delete_folder
+from annotator.services.finals import counting_answers, settle_all
 from annotator.services.jobs import request_job
 from annotator.services.leases import work_remains
+from annotator.services.seats import all_seats
+from modeling.types import Progress, ignore_progress
+
+DELETED_AT_ONCE = 500  # Each batch is a transaction, so that others write in between.
 
 
 def receive_files(
@@ -25,14 +41,16 @@ def receive_files(
     labels_are_random: bool = False,
 ) -> Import:
     """Keep the files for an "import" job, whose subject is the returned row's id."""
-    folder = f"{project.folder}/imports/{uuid4().hex}"
-    stored = [
-        {
-            "name": PurePath(file.name or "upload").name,
-            "path": default_storage.save(f"{folder}/{number}", file),
-        }
-        for number, file in enumerate(files)
-    ]
+    for file in files:
+        if file.size > limits.MAX_FILE_BYTES:
+            limit = limits.in_words(limits.MAX_FILE_BYTES)
+            raise Refused(f"{file.name} is larger than {limit}. Import it in parts.")
+    names = [PurePath(file.name or "upload").name for file in files]
+    if any(name.lower().endswith(".ann") for name in names):  # They need their texts.
+        with bundled("brat files", list(zip(names, files, strict=True))) as bundle:
+            stored = _store(project, [bundle], [str(bundle.name)])
+    else:
+        stored = _store(project, files, names)
     return project.imports.create(
         author=author,
         files=stored,
@@ -41,8 +59,85 @@ def receive_files(
     )
 
 
-def start_import(origin: Import) -> None:
-    request_job(origin.project, "import", subject=origin.pk)
+def _store(
+    project: Project, files: Sequence["File[bytes]"], names: list[str]
+) -> list[dict[str, str]]:
+    folder = f"{project.folder}/imports/{uuid4().hex}"
+    return [
+        {
+            "name": name.encode(errors="replace").decode(),
+            "path": default_storage.save(f"{folder}/{number}", file),
+        }
+        for number, (name, file) in enumerate(zip(names, files, strict=True))
+    ]
+
+
+@contextmanager
+def bundled(
+    name: str, members: Iterable[tuple[str, "IO[bytes] | File[bytes]"]]
+) -> Iterator["File[bytes]"]:
+    """A folder's files as one zip, each under its path within the folder."""
+    with TemporaryFile() as bundle:
+        with zipfile.ZipFile(bundle, "w") as archive:
+            for path, file in members:
+                safe_path = path.encode(errors="replace").decode()
+                with archive.open(safe_path, "w", force_zip64=True) as member:
+                    copyfileobj(file, member)
+                if bundle.tell() > limits.MAX_FILE_BYTES:
+                    limit = limits.in_words(limits.MAX_FILE_BYTES)
+                    raise Refused(f"{name} holds over {limit}. Import it in parts.")
+        yield File(bundle, name=name)
+
+
+@contextmanager
+def opened(stored: dict[str, str]) -> Iterator[BinaryIO]:
+    with default_storage.open(stored["path"]) as file:
+        yield cast(BinaryIO, file.file)
+
+
+def folder_of(origin: Import) -> str:
+    return origin.files[0]["path"].rpartition("/")[0]
+
+
+def left_out_path(origin: Import) -> str:
+    """The CSV file of every row that was left out."""
+    return f"{folder_of(origin)}/left-out.csv"
+
+
+def left_out_file(origin: Import) -> "File[bytes]":
+    if not default_storage.exists(left_out_path(origin)):
+        raise Refused("This import has no list of rows that were left out.")
+    return default_storage.open(left_out_path(origin))
+
+
+def state_of(origin: Import) -> str:
+    jobs = origin.project.jobs.filter(subject=origin.pk, finished_at=None)
+    if jobs.filter(kind="undo-import").exists():
+        return "undoing"
+    if "undone" in origin.report:
+        return "undone"
+    if origin.published:
+        return "imported"
+    if jobs.filter(kind="import").exists():
+        return "importing"
+    return "failed" if origin.job else "draft"
+
+
+def start_import(
+    origin: Import,
+    options: ReadOptions | None = None,
+    *,
+    labels_are_random: bool | None = None,
+) -> None:
+    if state_of(origin) not in ("draft", "failed"):
+        return  # A second click.
+    if options is not None:
+        origin.options = asdict(options)
+    if labels_are_random is not None:
+        origin.labels_are_random = labels_are_random
+    with transaction.atomic():
+        origin.save(update_fields=["options", "labels_are_random"])
+        request_job(origin.project, "import", subject=origin.pk)
 
 
 @transaction.atomic
@@ -50,6 +145,8 @@ def publish(origin: Import) -> None:
     """Show all of an import's rows at once, and let them join the loop."""
     project = origin.project
     origin.published = True
+    if origin.report.get("already_here"):
+        origin.report["newly_labelled"] = _accept_added_answers(origin)
     origin.save()
     if not project.imports.filter(published=True).exclude(pk=origin.pk).exists():
         # A pool that comes wholly labelled has nothing that its labels could miss.
@@ -60,9 +157,86 @@ def publish(origin: Import) -> None:
     request_job(project, "encode")
 
 
-@transaction.atomic
+def _answers_of(origin: Import) -> QuerySet[Answer]:
+    return origin.project.answers.filter(
+        author=None, source=Source.IMPORT, created_at=origin.created_at
+    )
+
+
+def _accept_added_answers(origin: Import) -> int:
+    """Let its labels for items already here count, unless someone was first."""
+    additions = _answers_of(origin).filter(superseded_at=origin.created_at)
+    given = counting_answers().filter(passage=OuterRef("passage"))
+    additions.filter(Exists(given)).delete()
+    passages = Passage.objects.filter(pk__in=additions.values("passage"))
+    count = passages.values("item").distinct().count()
+    all_seats().filter(passage__in=passages).delete()
+    addition = Answer.objects.filter(
+        passage=OuterRef("pk"), superseded_at=origin.created_at
+    )
+    passages.update(final=Subquery(addition.values("pk")[:1]), missing=0)
+    additions.update(superseded_at=None)
+    return count
+
+
 def discard_rows(origin: Import) -> None:
     """Remove what an unfinished import wrote, and the labels that only it used."""
-    origin.items.all().delete()
+    _delete_in_batches(origin.items.all())
+    _delete_in_batches(_answers_of(origin))
     origin.labels.filter(marks=None).delete()
     origin.item_count = origin.passage_count = 0
+
+
+def _delete_in_batches(
+    rows: QuerySet[Any], progress: Progress = ignore_progress
+) -> None:
+    ids = list(rows.values_list("pk", flat=True))
+    for done in range(0, len(ids), DELETED_AT_ONCE):
+        progress(done, len(ids))
+        with (
+            transaction.atomic()
+        ):  # The filter is applied again: someone may be quicker.
+            rows.filter(pk__in=ids[done : done + DELETED_AT_ONCE]).only("pk").delete()
+
+
+def take_back(origin: Import) -> None:
+    """Undo an import in the worker; drop at once one that never came in."""
+    state = state_of(origin)
+    if state == "imported":
+        request_job(origin.project, "undo-import", subject=origin.pk)
+    elif state in ("draft", "failed"):
+        discard_rows(origin)
+        with transaction.atomic():
+            origin.project.jobs.filter(kind="import", subject=origin.pk).delete()
+            transaction.on_commit(partial(delete_folder, folder_of(origin)))
+            origin.delete()
+    elif state == "importing":
+        raise Refused("This import is still running. Undo it once it has finished.")
+
+
+def undo(origin: Import, progress: Progress = ignore_progress) -> None:
+    """Remove an import's items and labels, but no item that has been answered since."""
+    since = (
+        Answer.objects.filter(passage__item=OuterRef("pk"), skipped=False)
+        .exclude(source=Source.MODEL)
+        .exclude(source=Source.IMPORT, created_at=origin.created_at)
+    )
+    _delete_in_batches(origin.items.exclude(Exists(since)), progress)
+    on_other_items = _answers_of(origin).exclude(passage__origin=origin)
+    for ids in batched(
+        list(on_other_items.values_list("pk", flat=True)), DELETED_AT_ONCE
+    ):
+        with transaction.atomic():
+            answers = Answer.objects.filter(pk__in=ids)
+            passages = list(answers.values_list("passage", flat=True))
+            answers.delete()
+            settle_all(passages)
+    with transaction.atomic():
+        origin.labels.filter(marks=None).delete()
+        kept = origin.items.count()
+        origin.report["undone"] = {"removed": origin.item_count - kept, "kept": kept}
+        origin.item_count, origin.passage_count = kept, origin.passages.count()
+        origin.save()
+        request_job(origin.project, "round")
+    if not kept and origin.files:
+        delete_folder(folder_of(origin))

@@ -31,6 +31,14 @@ class Kind:
 
 KINDS = {
     "import": Kind("Importing", INTERACTIVE, "annotator.worker.imports.import_files"),
+    "undo-import": Kind("Undoing", INTERACTIVE, "annotator.worker.imports.undo_import"),
+    "export": Kind("Exporting", INTERACTIVE, "annotator.worker.exports.export_file"),
+    "review-hiding": Kind(
+        "Looking for names", INTERACTIVE, "annotator.worker.exports.review_hiding"
+    ),
+    "restore": Kind(
+        "Restoring", INTERACTIVE, "annotator.worker.archives.restore_project"
+    ),
     "round": Kind("Training", ROUNDS, "annotator.worker.rounds.run_quick_round"),
     "encode": Kind("Reading the texts", SLOW, "annotator.worker.encoding.encode_pool"),
     "score": Kind("Scoring", SLOW, "annotator.worker.scoring.score_slowly"),

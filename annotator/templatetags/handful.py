@@ -20,7 +20,7 @@ TABS = [
     ("Labels", "labels", Role.LEAD, [*LABEL_PAGES, "guidelines", "changes"]),
     ("Model", "model", Role.LEAD, []),
     ("Import", "imports", Role.LEAD, ["import"]),
-    ("Export", "exports", Role.LEAD, []),
+    ("Export", "exports", Role.LEAD, ["export", "anonymise", "review-hiding"]),
     ("Settings", "settings", Role.LEAD, ["span-settings", "new-rule", "edit-rule"]),
 ]
 

@@ -1,19 +1,38 @@
-from django.http import StreamingHttpResponse
+from django.http import FileResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 
-from annotator.models import Project
-from annotator.services.exports import export_project, find_writer
+from annotator.models import Import, Project
+from annotator.services.errors import Refused
+from annotator.services.export_options import ExportOptions
+from annotator.services.exports import Download, finished_export
+from annotator.services.imports import left_out_file
 
 
 def export_response(
-    project: Project, format_key: str, *, everything: bool = False
+    project: Project, options: ExportOptions | str, *, everything: bool = False
 ) -> StreamingHttpResponse:
-    """The download that the page, the API and the admin all send."""
-    writer = find_writer(project, format_key)
-    name = (slugify(project.name, allow_unicode=True) or "export") + writer.suffix
+    """What the page, the API and the admin all send. A string names a format."""
+    options = (
+        ExportOptions(options, everything) if isinstance(options, str) else options
+    )
+    if options.needs_worker:
+        raise Refused("The worker writes this export. Ask for it with POST exports/.")
+    download = Download(project, options)
     return StreamingHttpResponse(
-        export_project(project, writer, everything=everything),
-        content_type=writer.content_type,
-        headers={"Content-Disposition": content_disposition_header(True, name)},
+        download.chunks(),
+        content_type=download.content_type,
+        headers={
+            "Content-Disposition": content_disposition_header(True, download.name)
+        },
+    )
+
+
+def stored_export_response(project: Project, job_id: int) -> FileResponse:
+    file, name = finished_export(project, job_id)
+    return FileResponse(file, as_attachment=True, filename=name)
+
+
+def left_out_response(origin: Import) -> FileResponse:
+    return FileResponse(
+        left_out_file(origin), as_attachment=True, filename="left-out.csv"
     )

@@ -1,32 +1,109 @@
-from django.http import HttpResponse
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.views.decorators.http import require_POST
 
-from annotator.models import Role
+from annotator.forms.imports import ColumnsForm, FileForm
+from annotator.models import Import, Role
+from annotator.services import imports as service
 from annotator.services.errors import Refused
-from annotator.services.imports import receive_files, start_import
-from annotator.views.base import ProjectRequest, project_view
+from annotator.services.import_previews import preview_import
+from annotator.views.base import PAGE_SIZE, ProjectRequest, project_view
+from annotator.views.downloads import left_out_response
 
 
 @project_view(Role.LEAD)
 def imports(request: ProjectRequest) -> HttpResponse:
     project = request.project
     if request.method == "POST":
-        if not (files := request.FILES.getlist("files")):
-            raise Refused("Choose a file first.")
-        start_import(origin := receive_files(project, files, author=request.user))
-        return redirect("import", project.pk, origin.pk)
-    return render(request, "imports/list.html", {"imports": project.imports.all()})
+        return redirect("import", project.pk, _receive(request).pk)
+    page = Paginator(project.imports.order_by("-pk"), PAGE_SIZE).get_page(
+        request.GET.get("page")
+    )
+    rows = [(origin, service.state_of(origin)) for origin in page]
+    return render(request, "imports/list.html", {"page": page, "imports": rows})
+
+
+def _receive(request: ProjectRequest) -> Import:
+    files: list[Any] = request.FILES.getlist("files") or request.FILES.getlist("folder")
+    if not files:
+        raise Refused("Choose a file first.")
+    if "files" in request.FILES:
+        return service.receive_files(request.project, files, author=request.user)
+    # Django drops the folders from an upload's name, so the page sends them beside it.
+    paths = request.POST.get("paths", "").splitlines()
+    paths = (
+        paths if len(paths) == len(files) else [f"folder/{file.name}" for file in files]
+    )
+    members = [
+        (p.partition("/")[2], file) for p, file in zip(paths, files, strict=True)
+    ]
+    with service.bundled(paths[0].partition("/")[0] or "folder", members) as folder:
+        return service.receive_files(request.project, [folder], author=request.user)
 
 
 @project_view(Role.LEAD)
-def import_report(request: ProjectRequest, import_id: int) -> HttpResponse:
+def import_page(request: ProjectRequest, import_id: int) -> HttpResponse:
     origin = get_object_or_404(request.project.imports, pk=import_id)
+    state = service.state_of(origin)
+    is_open = state == "draft" or (
+        state == "failed" and (request.POST or "change" in request.GET)
+    )
+    if is_open:
+        return _preview(request, origin)
+    origin.refresh_from_db()  # Its job may just have ended.
+    job = origin.project.jobs.filter(
+        kind__in=["import", "undo-import"], subject=origin.pk
+    ).last()
     template = "imports/_report.html" if request.htmx else "imports/report.html"
-    return render(request, template, {"origin": origin, "job": origin.job})
+    return render(request, template, {"origin": origin, "state": state, "job": job})
+
+
+def _preview(request: ProjectRequest, origin: Import) -> HttpResponse:
+    task = request.project.task
+    file_form = FileForm(request.POST or None)
+    options = file_form.options()
+    preview = preview_import(origin, options)
+    columns_form = ColumnsForm(request.POST, preview.choices, task=task)
+    if (chosen := columns_form.applied_to(options)) != options:
+        preview = preview_import(origin, chosen)
+    are_random = "labels_are_random" in request.POST
+    if "start" in request.POST and not file_form.errors and not columns_form.errors:
+        service.start_import(origin, chosen, labels_are_random=are_random)
+        return redirect("import", origin.project_id, origin.pk)
+    file_form.suit(preview.choices, task=task)
+    context = {
+        "origin": origin,
+        "preview": preview,
+        "file_form": file_form,
+        "columns_form": columns_form,
+        "labels_are_random": are_random,
+    }
+    template = "imports/_preview.html" if request.htmx else "imports/preview.html"
+    return render(request, template, context)
+
+
+@project_view(Role.LEAD)
+@require_POST
+def undo(request: ProjectRequest, import_id: int) -> HttpResponse:
+    origin = get_object_or_404(request.project.imports, pk=import_id)
+    service.take_back(origin)
+    if origin.published:
+        return redirect("import", request.project.pk, origin.pk)
+    return redirect("imports", request.project.pk)
+
+
+@project_view(Role.LEAD)
+def left_out(request: ProjectRequest, import_id: int) -> HttpResponseBase:
+    return left_out_response(get_object_or_404(request.project.imports, pk=import_id))
 
 
 urlpatterns = [
     path("imports/", imports, name="imports"),
-    path("imports/<int:import_id>/", import_report, name="import"),
+    path("imports/<int:import_id>/", import_page, name="import"),
+    path("imports/<int:import_id>/undo/", undo, name="undo-import"),
+    path("imports/<int:import_id>/left-out/", left_out, name="left-out"),
 ]

@@ -1,21 +1,34 @@
-from collections.abc import Iterator
-from itertools import islice
-from typing import Any, BinaryIO, cast
+"""The jobs that bring files in, and take them out again."""
 
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+import orjson
+from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
+from annotator.formats.delimited import write_grid
 from annotator.formats.options import ReadOptions
 from annotator.formats.reading import read_file
 from annotator.formats.records import FormatError, Record
 from annotator.models import Import
-from annotator.services import imports
+from annotator.services import imports, reserve
 from annotator.services.errors import Refused
-from annotator.services.items import store_records
+from annotator.services.import_matches import (
+    KnownItems,
+    compare_answers,
+    store_additions,
+)
+from annotator.services.items import draft_of, store_drafts
 from annotator.worker.runs import Run, Superseded
 
 # Each chunk is a transaction of its own, so that others can write in between.
-CHUNK = 1000
+CHUNK_ROWS = 4000
+CHUNK_CHARACTERS = 2_000_000
+LEFT_OUT_SHOWN = 100
 
 
 def import_files(run: Run) -> dict[str, Any]:
@@ -23,15 +36,9 @@ def import_files(run: Run) -> dict[str, Any]:
     if origin.published:
         return origin.report
     imports.discard_rows(origin)  # An earlier attempt may have died half-way.
-    origin.report = {"notes": [], "left_out": []}
     try:
-        records = _records(run, origin)
-        while chunk := list(islice(records, CHUNK)):
-            with transaction.atomic():
-                run.fence()
-                store_records(origin, chunk)
-        if not origin.item_count:
-            raise Refused(next(iter(origin.report["left_out"]), "There is no text."))
+        with TemporaryFile() as left_out:
+            _Importer(run, origin, left_out).import_all()
         with transaction.atomic():
             run.fence()
             imports.publish(origin)
@@ -43,23 +50,118 @@ def import_files(run: Run) -> dict[str, Any]:
     return origin.report
 
 
-def _records(run: Run, origin: Import) -> Iterator[Record]:
-    options = ReadOptions(**origin.options)
-    for stored in origin.files:
-        progress = run.step(f"Reading {stored['name']}"[:200])
-        with default_storage.open(stored["path"]) as file:
-            size = file.size
-            reading = read_file(
-                cast(BinaryIO, file.file),
-                name=stored["name"],
-                task=run.project.task,
-                options=options,
-            )
-            for number, row in enumerate(reading.rows):
-                if isinstance(row, FormatError):
-                    origin.report["left_out"].append(str(row))
-                else:
-                    yield row
-                if number % CHUNK == 0:
-                    progress(file.tell(), size)
-        origin.report["notes"] += reading.notes
+def undo_import(run: Run) -> dict[str, Any]:
+    origin = run.project.imports.get(pk=run.job.subject)
+    if "undone" not in origin.report:
+        imports.undo(origin, run.step("Removing its items"))
+    return origin.report["undone"]
+
+
+class _Importer:
+    def __init__(self, run: Run, origin: Import, left_out: IO[bytes]) -> None:
+        self.run, self.origin, self.left_out = run, origin, left_out
+        self.known = KnownItems(run.project, besides=origin)
+        counts = [
+            "items",
+            "labelled",
+            "already_here",
+            "newly_labelled",
+            "left_out_count",
+        ]
+        origin.report = dict.fromkeys(counts, 0) | {"notes": [], "left_out": []}
+        self.report = origin.report
+
+    def import_all(self) -> None:
+        for stored in self.origin.files:
+            self._import_file(stored)
+            self.known.catch_up()
+        if not self.report["items"] and not self.report["already_here"]:
+            count, [first, *_] = self.report["left_out_count"], self.report["left_out"]
+            raise Refused(first + f" All {count:,} rows were left out." * (count > 1))
+        self._save_left_out()
+
+    def _import_file(self, stored: dict[str, Any]) -> None:
+        name = stored["name"]
+        progress = self.run.step(f"Reading {name}"[:200])
+        with imports.opened(stored) as file:
+            options = ReadOptions(**self.origin.options)
+            task = self.run.project.task
+            reading = read_file(file, name=name, task=task, options=options)
+            member = name
+            for chunk in _chunks(self._without_errors(reading.rows)):
+                if chunk[0].line and chunk[0].file != member:
+                    self.known.catch_up()  # Two tables in one zip may share rows.
+                member = chunk[0].file
+                self._store(chunk)
+                progress(round(1000 * reading.gauge.share()), 1000)
+        stored["is_table"] = reading.choices.header_line is not None and member == name
+        several = len(self.origin.files) > 1
+        self.report["notes"] += [
+            f"{name}: {n}" if several else n for n in reading.notes
+        ]
+
+    def _store(self, records: list[Record]) -> None:
+        salt, in_passages = self.run.project.salt, self.run.project.task == "spans"
+        draws = [reserve.draw_for_text(salt, record.text) for record in records]
+        drafts, matched = [], []
+        matches = self.known.matches(records, draws)
+        for record, draw, item in zip(records, draws, matches, strict=True):
+            is_labelled = record.labels is not None or record.spans is not None
+            if item is None:
+                drafts.append(
+                    draft_of(record, draw, salt=salt, in_passages=in_passages)
+                )
+                self.report["labelled"] += is_labelled
+            elif is_labelled:
+                matched.append((record, item))
+        additions, contradicting = compare_answers(self.origin, matched)
+        with transaction.atomic():
+            self.run.fence()
+            store_drafts(self.origin, drafts)
+            store_additions(self.origin, additions)
+        self.report["items"] += len(drafts)
+        self.report["already_here"] += len(records) - len(drafts) - len(contradicting)
+        for record in contradicting:
+            cause = "this item is already here with another answer, which stays"
+            remedy = "Correct it in Handful if the file is right"
+            self._leave_out(FormatError(record.file, record.line, cause, remedy))
+
+    def _without_errors(self, rows: Iterable[Record | FormatError]) -> Iterator[Record]:
+        for row in rows:
+            if isinstance(row, FormatError):
+                self._leave_out(row)
+            else:
+                yield row
+
+    def _leave_out(self, error: FormatError) -> None:
+        self.report["left_out_count"] += 1
+        if len(self.report["left_out"]) < LEFT_OUT_SHOWN:
+            self.report["left_out"].append(str(error))
+        row = [error.file, error.line or None, error.cause, error.remedy]
+        self.left_out.write(orjson.dumps(row) + b"\n")
+
+    def _save_left_out(self) -> None:
+        path = imports.left_out_path(self.origin)
+        default_storage.delete(path)
+        self.left_out.seek(0)
+        rows = chain(
+            [["file", "line", "cause", "remedy"]], map(orjson.loads, self.left_out)
+        )
+        with TemporaryFile() as table:
+            table.writelines(write_grid(rows))
+            default_storage.save(path, File(table))
+
+
+def _chunks(records: Iterable[Record]) -> Iterator[list[Record]]:
+    """A chunk holds the rows of one table, or whole documents from any files."""
+    chunk: list[Record] = []
+    size = 0
+    for record in records:
+        is_full = len(chunk) == CHUNK_ROWS or size > CHUNK_CHARACTERS
+        if chunk and (is_full or (record.line and record.file != chunk[-1].file)):
+            yield chunk
+            chunk, size = [], 0
+        chunk.append(record)
+        size += len(record.text)
+    if chunk:
+        yield chunk

@@ -1,0 +1,61 @@
+"""A look at the start of a file, before anything is imported."""
+
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import BinaryIO
+
+from annotator.formats.options import Choices, ReadOptions
+from annotator.formats.reading import read_file
+from annotator.formats.records import FormatError, Record
+from annotator.models import Import
+from annotator.services.imports import opened
+from modeling.types import Task
+
+ROWS_SHOWN = 8
+ROWS_TO_GUESS_BY = 500
+
+
+@dataclass
+class Preview:
+    choices: Choices
+    notes: list[str]
+    records: list[Record] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+    refusal: str = ""
+
+
+def preview_import(origin: Import, options: ReadOptions) -> Preview:
+    """Of several files, the first stands for them all."""
+    stored = origin.files[0]
+    with opened(stored) as file:
+        return _peek(file, stored["name"], origin.project.task, options, ROWS_SHOWN)
+
+
+def guess_task(file: BinaryIO, name: str, options: ReadOptions) -> Task:
+    """The kind of project that would lose none of the file's annotations."""
+    # A comma in a cell may be part of one label's name; only a real list tells.
+    whole = replace(options, label_separator=options.label_separator or "\0")
+    labelled = _peek(file, name, "multilabel", whole, ROWS_TO_GUESS_BY).records
+    most = max((len(record.labels or ()) for record in labelled), default=0)
+    if most:
+        return "multilabel" if most > 1 else "classify"
+    marked = _peek(file, name, "spans", options, ROWS_TO_GUESS_BY).records
+    return "spans" if any(record.spans for record in marked) else "classify"
+
+
+def _peek(
+    file: BinaryIO, name: str, task: Task, options: ReadOptions, count: int
+) -> Preview:
+    reading = read_file(file, name=name, task=task, options=replace(options, ocr=False))
+    preview = Preview(reading.choices, reading.notes)
+    try:
+        with closing(reading.rows) as rows:
+            for row in islice(rows, count):
+                if isinstance(row, FormatError):
+                    preview.left_out.append(str(row))
+                else:
+                    preview.records.append(row)
+    except FormatError as error:
+        preview.refusal = str(error)
+    return preview

@@ -1,0 +1,58 @@
+"""Insert many rows without the cost of making a model object of each."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db import connection
+from django.db.models import Model
+
+
+def reserve_ids(model: type[Model], count: int) -> Sequence[int]:
+    """Ids that no other row will get. On SQLite, call it inside a transaction."""
+    table = model._meta.db_table
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute(
+                "SELECT nextval(pg_get_serial_sequence(%s, 'id')) "
+                "FROM generate_series(1, %s)",
+                [table, count],
+            )
+            return [pk for (pk,) in cursor.fetchall()]
+        cursor.execute("SELECT seq FROM sqlite_sequence WHERE name = %s", [table])
+        (last,) = cursor.fetchone() or (0,)
+        cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+        cursor.execute(
+            "INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last + count]
+        )
+        return range(last + 1, last + count + 1)
+
+
+def insert_rows(
+    model: type[Model],
+    names: Sequence[str],
+    rows: Iterable[tuple[Any, ...]],
+    **same: Any,
+) -> None:
+    """`rows` hold the fields `names` as the database takes them: JSON is a string.
+
+    Each other field gets its value in `same`, or its default.
+    """
+    fields = {field.name: field for field in model._meta.concrete_fields}
+    others = [f for name, f in fields.items() if name not in names and name != "id"]
+    tail = tuple(
+        field.get_db_prep_save(same.get(field.name, field.get_default()), connection)
+        for field in others
+    )
+    quote = connection.ops.quote_name
+    columns = [quote(str(f.column)) for f in [*map(fields.__getitem__, names), *others]]
+    target = f"{quote(model._meta.db_table)} ({', '.join(columns)})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row + tail)
+        else:
+            slots = ", ".join(["%s"] * len(columns))
+            cursor.executemany(
+                f"INSERT INTO {target} VALUES ({slots})", [row + tail for row in rows]
+            )

@@ -14,12 +14,12 @@ from torch import Tensor
 from modeling.classifiers.arrays import blocks, unit
 from modeling.classifiers.kernel import Kernel, regress
 from modeling.classifiers.settings import DEFAULTS
-from modeling.classifiers.space import Points, survey
+from modeling.classifiers.space import survey
 from modeling.types import Mark, Pool, Vectors
 
 Verdicts = list[tuple[float, list[Mark]]]
 
-SHARPNESS, CONSTANT, NOISE = 1.5, 0.5, 0.7
+NOISE = 0.7
 MOST_FITTED = 4000
 # With fewer others to compare it with, any example of a label looks out of place.
 FEWEST_EXAMPLES = 3
@@ -59,8 +59,8 @@ def _leave_each_out(pool: Pool, targets: Vectors) -> tuple[Vectors, Vectors]:
     found = survey([passage.text for passage in pool.passages], pool.vectors, DEFAULTS)
     plain = found.points.plain
     _, regressed = regress(
-        Kernel(found.word_share, SHARPNESS, CONSTANT),
-        Points(plain, plain, found.points.words),
+        Kernel(found.word_share, smoothing=0.0),
+        found.points,
         targets,
         np.full(len(targets), NOISE, dtype=np.float32),
         np.random.default_rng(0),

@@ -13,7 +13,7 @@ def lead(db):
 
 @pytest.fixture
 def inbox(lead):
-    """The demo's messages, of which the first 24 are labelled. Its labels take turns."""
+    """The demo's messages, the first 24 labelled. Their labels take turns."""
     project = make_project(messages.texts(), labels=LABELS, lead=lead)
     for place, passage in enumerate(project.passages.order_by("pk")[:24]):
         answer(passage, lead, LABELS[place % 4])

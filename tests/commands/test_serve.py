@@ -1,0 +1,119 @@
+import socket
+from pathlib import Path
+
+import psutil
+
+from tests import daemons
+from tests.server import Server, handful, wait_until
+
+
+def workers_of(server):
+    return psutil.Process(server.process.pid).children()
+
+
+def label_a_demo(server, answers):
+    server.post_form("/projects/new/", name="Inbox", kind="classify", labels="yes\nno")
+    rows = "\n".join(f"{word} number {n}" for n in range(40) for word in ["yes", "no"])
+    server.api("POST", "projects/1/imports/", files={"file": ("texts.txt", rows)})
+    for _ in range(answers):
+        answer_one(server)
+
+
+def answer_one(server):
+    lease = wait_until(lambda: server.api("POST", "projects/1/next/"))
+    body = {"passage": lease["passage"], "labels": [lease["text"].split()[0]]}
+    server.api("POST", "projects/1/answers/", json=body)
+
+
+def test_serve_starts_safely_stays_light_and_stops_with_its_workers(tmp_path):
+    with Server(tmp_path / "a folder? with 100% odd #signs") as server:
+        assert server.url.startswith("http://127.0.0.1:")
+        wait_until(lambda: server.http.get("/healthz").is_success)
+        assert server.http.get("/").headers["Location"] == "/sign-in/?next=/"
+        assert (server.data / "secret-key").stat().st_mode & 0o777 == 0o600
+        server.create_admin()
+        assert "DEBUG" not in server.http.get("/no-such-page/").text
+
+        label_a_demo(server, answers=12)
+        assert server.wait_until_idle(1)["model"]
+        texts = {"texts": ["yes number 99"]}
+        [row] = server.api("POST", "projects/1/predict/", json=texts)
+        assert row["labels"] == ["yes"]
+        assert "libtorch" not in Path(f"/proc/{server.process.pid}/maps").read_text()
+        workers = workers_of(server)
+
+    assert server.process.returncode == 0
+    assert len(workers) == 3
+    assert not any(worker.is_running() for worker in workers)
+
+
+def test_a_round_whose_worker_is_killed_runs_again(tmp_path):
+    with Server(tmp_path) as server:
+        server.create_admin()
+        label_a_demo(server, answers=12)
+        server.wait_until_idle(1)
+        [trainer] = (w for w in workers_of(server) if "rounds" in w.cmdline())
+
+        def caught_in_a_round():
+            answer_one(server)
+            job = server.api("POST", "projects/1/train/")["id"]
+
+            def state():
+                return server.api("GET", f"projects/1/jobs/{job}/")["state"]
+
+            while state() == "queued":
+                pass
+            trainer.suspend()
+            return job if state() == "running" else trainer.resume()
+
+        job = wait_until(caught_in_a_round)
+        trainer.kill()
+
+        status = server.wait_until_idle(1)
+        assert status["jobs"] == []
+        assert server.api("GET", f"projects/1/jobs/{job}/")["state"] == "done"
+
+
+def test_workers_end_when_the_server_is_killed(tmp_path):
+    with Server(tmp_path) as server:
+        workers = workers_of(server)
+        server.process.kill()
+        wait_until(lambda: not any(map(is_working, workers)))
+        assert len(workers) == 3
+
+
+def is_working(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_a_port_in_use_is_refused_in_plain_words(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = handful(tmp_path, "serve", "--port", taken.getsockname()[1])
+    assert result.returncode == 1
+    assert "Choose another with --port" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_the_loop_runs_on_postgresql_and_redis_and_outlives_their_restart(tmp_path):
+    with (
+        daemons.postgresql() as database,
+        daemons.redis() as broker,
+        Server(tmp_path, DATABASE_URL=database.url, BROKER_URL=broker.url) as server,
+    ):
+        server.create_admin()
+        label_a_demo(server, answers=12)
+        before = server.wait_until_idle(1)["model"]
+
+        database.stop(), database.start()
+        broker.stop()
+        for _ in range(10):
+            answer_one(server)
+        broker.start()
+
+        status = server.wait_until_idle(1)
+        assert (status["labelled"], status["jobs"]) == (22, [])
+        assert status["model"] > before
+    assert not list(tmp_path.glob("*.sqlite3"))

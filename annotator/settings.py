@@ -2,7 +2,7 @@
 
 import secrets
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import environ
 from filelock import FileLock
@@ -29,7 +29,15 @@ def _stored_secret_key() -> str:
 
 SECRET_KEY = env.str("HANDFUL_SECRET_KEY", default="") or _stored_secret_key()
 DEBUG = env.bool("HANDFUL_DEBUG", default=False)
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", *env.list("HANDFUL_HOSTS", default=[])]
+
+# Where other people reach it, directly or through a reverse proxy on this machine.
+PUBLIC_URL = env.str("HANDFUL_URL", default="").rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+if PUBLIC_URL and (_public.scheme not in ("http", "https") or _public.path):
+    raise SystemExit("HANDFUL_URL must look like https://labels.example.org")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", *filter(None, [_public.hostname])]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+USES_HTTPS = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 
 INSTALLED_APPS = [
     "annotator",

@@ -47,7 +47,7 @@ class Server:
             stdout=subprocess.PIPE,
             text=True,
         )
-        self.url = re.search(r"http://[^/]+", self.process.stdout.readline())[0]
+        self.url = re.search(r"https?://[^/]+", self.process.stdout.readline())[0]
         self.http = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
 
     def __enter__(self):
@@ -60,7 +60,7 @@ class Server:
         self.process.stdout.close()
 
     def setup_link(self):
-        return re.search(r"http://\S+", self.process.stdout.readline())[0]
+        return re.search(r"https?://\S+", self.process.stdout.readline())[0]
 
     def create_admin(self):
         """Follow the printed link. `http` is then signed in, with an API token too."""
@@ -72,21 +72,21 @@ class Server:
         self.http.headers["Authorization"] = f"Token {token}"
         self.token = token
 
-    def post_form(self, address, **fields):
+    def post_form(self, address, *, action=None, **fields):
         self.http.get(address)
         csrf = {"X-CSRFToken": self.http.cookies["handful_csrf"]}
-        return self.http.post(address, data=fields, headers=csrf)
+        return self.http.post(action or address, data=fields, headers=csrf)
 
     def api(self, method, address, **options):
         response = self.http.request(method, f"/api/{address}", **options)
         assert response.is_success, response.text
         return response.json() if response.content else None
 
-    def wait_until_idle(self, project):
+    def wait_until_idle(self, project, seconds=240):
         """Return the project's status once no job is waiting or running."""
 
         def idle():
             status = self.api("GET", f"projects/{project}/status/")
             return all(job["state"] == "failed" for job in status["jobs"]) and status
 
-        return wait_until(idle)
+        return wait_until(idle, seconds)

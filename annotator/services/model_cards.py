@@ -4,6 +4,7 @@ from django.template.loader import render_to_string
 
 from annotator.models import ModelVersion
 from annotator.services.encoders import is_tuned
+from annotator.services.scores import headline
 
 
 def model_card(version: ModelVersion) -> str:
@@ -16,6 +17,7 @@ def model_card(version: ModelVersion) -> str:
         "encoder": project.wanted_encoder if tuned else version.encoder,
         "tuned": tuned,
         "labels": project.labels.all(),
+        "headline": headline(version),
         "release": release_of("handful"),
     }
     return render_to_string("versions/card.md", context)

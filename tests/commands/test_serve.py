@@ -117,3 +117,16 @@ def test_the_loop_runs_on_postgresql_and_redis_and_outlives_their_restart(tmp_pa
         assert (status["labelled"], status["jobs"]) == (22, [])
         assert status["model"] > before
     assert not list(tmp_path.glob("*.sqlite3"))
+
+
+def test_behind_a_proxy_it_answers_to_its_public_address_alone(tmp_path):
+    port = daemons.free_port()
+    public = {"HANDFUL_URL": "https://labels.example.org"}
+    with Server(tmp_path, "--no-workers", "--port", str(port), **public) as server:
+        assert server.setup_link().startswith("https://labels.example.org/setup/")
+        page = f"http://127.0.0.1:{port}/sign-in/"
+        ours = server.http.get(page, headers={"Host": "labels.example.org"})
+        assert "Secure" in ours.headers["Set-Cookie"]
+        assert (
+            server.http.get(page, headers={"Host": "other.example"}).status_code == 400
+        )

@@ -3,12 +3,19 @@ from argparse import ArgumentParser
 from contextlib import nullcontext
 from typing import Any
 
+from django.conf import settings
 from django.urls import reverse
 from waitress.server import create_server
 
 from annotator.management.base import HandfulCommand
 from annotator.services.accounts import needs_admin, setup_token
 from annotator.services.errors import Refused
+
+BEHIND_A_PROXY: dict[str, Any] = {
+    "url_scheme": "https",
+    "trusted_proxy": "127.0.0.1",
+    "trusted_proxy_headers": "x-forwarded-for",  # Sign-in is throttled by address.
+}
 
 
 class Command(HandfulCommand):
@@ -24,12 +31,18 @@ class Command(HandfulCommand):
         )
 
     def handle(self, host: str, port: int, no_workers: bool, **options: Any) -> None:
+        if host not in settings.ALLOWED_HOSTS and not settings.PUBLIC_URL:
+            raise Refused(
+                "Set HANDFUL_URL to the address that people will type, "
+                f"such as http://labels.example.org:{port}"
+            )
         from annotator.management.workers import supervised_workers
         from annotator.wsgi import application
 
+        proxy = BEHIND_A_PROXY if settings.USES_HTTPS else {}
         try:
             server = create_server(
-                application, host=host, port=port, threads=16, ident=None
+                application, host=host, port=port, threads=16, ident=None, **proxy
             )
         except (OSError, OverflowError, ValueError) as error:
             raise Refused(
@@ -38,7 +51,8 @@ class Command(HandfulCommand):
             ) from error
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with nullcontext() if no_workers else supervised_workers():
-            self._announce(f"http://{host}:{getattr(server, 'effective_port', port)}")
+            port = getattr(server, "effective_port", port)
+            self._announce(settings.PUBLIC_URL or f"http://{host}:{port}")
             server.run()
 
     def _announce(self, address: str) -> None:

@@ -13,10 +13,15 @@ site_pages = _gather(
     "accounts",
     "archives",
     "health",
+    "joining",
+    "single_sign_on",
     "projects",
 )
 project_pages = _gather(
     "views",
+    "reviews",
+    "sharing",
+    "team",
     "changes",
     "dashboard",
     "documents",
@@ -36,11 +41,15 @@ project_pages = _gather(
 site_api = _gather(
     "api",
     "archives",
+    "accounts",
     "docs",
     "projects",
 )
 project_api = _gather(
     "api",
+    "reviews",
+    "sharing",
+    "team",
     "breakdown",
     "changes",
     "documents",

@@ -28,3 +28,10 @@ def refusals_shown_on(form: forms.BaseForm) -> Iterator[None]:
         yield
     except Refused as refusal:
         form.add_error(None, str(refusal))
+
+
+def cleaned(form: forms.BaseForm) -> dict[str, Any]:
+    """For a form that is not shown again: its first error becomes a refusal."""
+    for name, errors in form.errors.items():
+        raise Refused(f"{form[name].label}: {errors[0]}")
+    return form.cleaned_data

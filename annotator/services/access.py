@@ -3,6 +3,7 @@
 from django.core.exceptions import PermissionDenied
 from django.db.models import F, QuerySet, Value
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 
 from annotator.models import Project, Role, User
 
@@ -13,6 +14,13 @@ def projects_of(user: User) -> QuerySet[Project]:
         return Project.objects.annotate(role=Value(Role.LEAD.value))
     mine = Project.objects.filter(memberships__user=user)
     return mine.annotate(role=F("memberships__role"))
+
+
+def open_account(admin: User, user_id: int) -> User:
+    """Not for a lead: anyone can lead a project, and an account opens others too."""
+    if not admin.is_superuser:
+        raise PermissionDenied("Only an admin can do this.")
+    return get_object_or_404(User, pk=user_id)
 
 
 def open_project(user: User, project_id: int, *, needs: Role) -> tuple[Project, Role]:

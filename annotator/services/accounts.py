@@ -1,10 +1,13 @@
-"""The first account, and personal API tokens."""
+"""The first account, personal API tokens, and forgotten passwords."""
 
 import hashlib
 import secrets
 
+from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
+from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.http import urlsafe_base64_encode
 
 from annotator.models import ApiToken, User
 from annotator.services.errors import Refused
@@ -33,16 +36,28 @@ def save_first_admin(user: User) -> None:
 
 def create_token(user: User, name: str) -> str:
     """Return the new token. It cannot be shown again."""
-    token = secrets.token_urlsafe(32)
-    user.tokens.create(name=name, digest=_digest(token))
+    token = new_secret()
+    user.tokens.create(name=name, digest=digest_of(token))
     return token
 
 
 def user_with_token(token: str) -> User | None:
-    tokens = ApiToken.objects.filter(digest=_digest(token), user__is_active=True)
+    tokens = ApiToken.objects.filter(digest=digest_of(token), user__is_active=True)
     found = tokens.select_related("user").first()
     return found.user if found else None
 
 
-def _digest(token: str) -> str:
+def password_reset_path(user: User) -> str:
+    """Where the user can choose a new password: once, and for a day."""
+    who = urlsafe_base64_encode(str(user.pk).encode())
+    return reverse(
+        "reset-password", args=[who, default_token_generator.make_token(user)]
+    )
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(32)
+
+
+def digest_of(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()

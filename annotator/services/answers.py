@@ -35,6 +35,10 @@ def answers_by(user: User, project: Project) -> QuerySet[Answer]:
     return mine.filter(source__in=OWN).order_by("-pk")
 
 
+def overruled_answers(user: User, project: Project) -> QuerySet[Answer]:
+    return answers_by(user, project).filter(overruled=True)
+
+
 def own_answer(user: User, project: Project, answer_id: int) -> Answer:
     return get_object_or_404(project.answers, pk=answer_id, author=user, source__in=OWN)
 

@@ -23,7 +23,7 @@ def counting_answers() -> QuerySet[Answer]:
 
 def settle(passage: Passage) -> None:
     """Derive `final` and `missing` again, after any change to a passage's answers."""
-    passage.refresh_from_db(fields=["wanted"])  # It may have changed since it was read.
+    passage.refresh_from_db(fields=["wanted", "assignee"])  # They may have changed.
     _derive([passage])
     passage.save(update_fields=["final", "missing"])
     _close([passage])
@@ -33,7 +33,7 @@ def settle_all(passage_ids: Sequence[int]) -> None:
     """`settle` for many passages, in a few queries for each hundred."""
     for at in range(0, len(passage_ids), CHUNK):
         rows = Passage.objects.filter(pk__in=passage_ids[at : at + CHUNK])
-        passages = list(rows.only("wanted", "final", "missing"))
+        passages = list(rows.only("wanted", "final", "missing", "assignee"))
         before = {p.pk: (p.final_id, p.missing) for p in passages}
         _derive(passages)
         moved = [p for p in passages if p.final_id != before[p.pk][0]]
@@ -50,11 +50,23 @@ def _derive(passages: Sequence[Passage]) -> None:
         answers_on[answer.passage_id].append(answer)
     compared = [a for several in answers_on.values() if several[1:] for a in several]
     prefetch_related_objects(compared, "marks")
+    turned: dict[bool, list[int]] = defaultdict(list)
     for passage in passages:
         answers = answers_on[passage.pk]
         passage.final = _final_of(answers)
         decided = any(answer.source != Source.PERSON for answer in answers)
         passage.missing = 0 if decided else max(0, passage.wanted - len(answers))
+        for answer in answers:
+            if answer.overruled != _overrules(passage.final, answer):
+                turned[not answer.overruled].append(answer.pk)
+    for overruled, ids in turned.items():
+        Answer.objects.filter(pk__in=ids).update(overruled=overruled)
+
+
+def _overrules(final: Answer | None, answer: Answer) -> bool:
+    if final is None or final == answer:
+        return False
+    return final.as_marks() != answer.as_marks()
 
 
 def _final_of(answers: Sequence[Answer]) -> Answer | None:
@@ -66,7 +78,11 @@ def _final_of(answers: Sequence[Answer]) -> Answer | None:
 
 
 def _close(passages: Sequence[Passage]) -> None:
-    all_seats().filter(passage__in=[p for p in passages if not p.missing]).delete()
+    """A passage that wants no more answers waits for nobody."""
+    done = [passage for passage in passages if not passage.missing]
+    all_seats().filter(passage__in=done).delete()
+    if assigned := [passage.pk for passage in done if passage.assignee_id]:
+        Passage.objects.filter(pk__in=assigned).update(assignee=None)
 
 
 def labelled_passages(project: Project) -> QuerySet[Passage]:

@@ -22,11 +22,13 @@ from annotator.formats.options import ReadOptions
 from annotator.models import Answer, Import, Passage, Project, Source, User
 from annotator.services import reserve
 from annotator.services.errors import Refused
+from annotator.services.events import counted, listed, record_event
 from annotator.services.files import delete_folder
 from annotator.services.finals import counting_answers, settle_all
 from annotator.services.jobs import request_job
 from annotator.services.leases import work_remains
 from annotator.services.seats import all_seats
+from annotator.services.sharing import share_import
 from modeling.types import Progress, ignore_progress
 
 DELETED_AT_ONCE = 500  # Each batch is a transaction, so that others write in between.
@@ -153,8 +155,15 @@ def publish(origin: Import) -> None:
         origin.labels_are_random |= not work_remains(project)
         origin.save()
     reserve.settle_sides(origin)
+    share_import(origin)
+    items = counted(origin.item_count, "item")
+    record_event(project, origin.author, f"imported {items} from {_names(origin)}")
     request_job(project, "round")
     request_job(project, "encode")
+
+
+def _names(origin: Import) -> str:
+    return listed([stored["name"] for stored in origin.files])
 
 
 def _answers_of(origin: Import) -> QuerySet[Answer]:
@@ -199,10 +208,11 @@ def _delete_in_batches(
             rows.filter(pk__in=ids[done : done + DELETED_AT_ONCE]).only("pk").delete()
 
 
-def take_back(origin: Import) -> None:
+def take_back(origin: Import, *, by: User | None = None) -> None:
     """Undo an import in the worker; drop at once one that never came in."""
     state = state_of(origin)
     if state == "imported":
+        record_event(origin.project, by, f"undid the import of {_names(origin)}")
         request_job(origin.project, "undo-import", subject=origin.pk)
     elif state in ("draft", "failed"):
         discard_rows(origin)

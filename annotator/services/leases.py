@@ -83,23 +83,20 @@ def _queues(project: Project, user: User) -> Iterator[QuerySet[Lease | Passage, 
     if (project.answers_given + 1) % project.reserved_every == 0:
         yield _in_random_order(project, user, Side.RESERVED)
     if Passage.objects.filter(project=project, assignee=user).exists():
-        yield _ranked(project, user, assignee=user)
         yield _available(project, user).filter(assignee=user)
     if project.answers_wanted > 1:
         # The model has learnt these, so it would rank them last, and they would wait.
         yield _in_random_order(project, user, Side.POOL).filter(PARTLY_ANSWERED)
-    yield _ranked(project, user, assignee=None)
+    yield _ranked(project, user)
     # Before the first round, or when people outrun the worker: nobody waits for it.
     yield _in_random_order(project, user, Side.POOL)
     yield _in_random_order(project, user, Side.RESERVED)
 
 
-def _ranked(
-    project: Project, user: User, *, assignee: User | None
-) -> QuerySet[Lease, int]:
+def _ranked(project: Project, user: User) -> QuerySet[Lease, int]:
     # Not a join, which the database might start from the passages.
     suits = Passage.objects.filter(
-        pk=OuterRef("passage"), side=Side.POOL, assignee=assignee
+        pk=OuterRef("passage"), side=Side.POOL, assignee=None
     )
     return (
         Lease.objects.filter(is_free(), project=project, rank__isnull=False)

@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from annotator.models import AnswerMark, Job, Role
 from annotator.services.jobs import KINDS
+from annotator.services.review_queue import calls_for_review
 
 register = template.Library()
 
@@ -16,11 +17,13 @@ TABS = [
     ("Dashboard", "dashboard", Role.ANNOTATOR, ["examples", "label-rest"]),
     ("Label", "label", Role.ANNOTATOR, ["documents", "document"]),
     ("History", "history", Role.ANNOTATOR, ["correct"]),
+    ("Review", "review", Role.REVIEWER, ["settled", "review-passage", "edit-review"]),
     ("Items", "items", Role.REVIEWER, []),
     ("Labels", "labels", Role.LEAD, [*LABEL_PAGES, "guidelines", "changes"]),
     ("Model", "model", Role.LEAD, []),
     ("Import", "imports", Role.LEAD, ["import"]),
     ("Export", "exports", Role.LEAD, ["export", "anonymise", "review-hiding"]),
+    ("Team", "team", Role.REVIEWER, ["agreement", "sharing"]),
     ("Settings", "settings", Role.LEAD, ["span-settings", "new-rule", "edit-rule"]),
 ]
 
@@ -33,6 +36,9 @@ def project_tabs(request: Any) -> list[tuple[str, str, bool]]:
         (title, reverse(name, args=[request.project.pk]), page in (name, *others))
         for title, name, needs, others in TABS
         if request.role >= needs
+        if name != "review"
+        or page in (name, *others)
+        or calls_for_review(request.project, request.user)
     ]
 
 

@@ -1,5 +1,6 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Prefetch, prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path, reverse
@@ -11,12 +12,14 @@ from annotator.forms.answers import AnswerForm
 from annotator.models import Role
 from annotator.services.answers import (
     answers_by,
+    overruled_answers,
     own_answer,
     passage_for,
     submit_answer,
     withdraw_answer,
 )
 from annotator.services.chains import keep_links
+from annotator.services.comments import comments_for
 from annotator.services.errors import Refused
 from annotator.views.base import PAGE_SIZE, ProjectRequest, project_view
 from annotator.views.cards import correction_card, next_card
@@ -40,13 +43,17 @@ def answer(request: ProjectRequest, passage_id: int) -> HttpResponse:
         saved = submit_answer(passage, request.user, **form.cleaned_data)
         keep_links(saved, form.links)
     except Refused as refusal:
-        # Only the message changes, so that the editor keeps the work in it.
-        problem = render(request, "label/_problem.html", {"problem": refusal})
-        return reswap(retarget(problem, "#problem"), "innerHTML")
+        return show_problem(request, refusal)
     if "correcting" in request.POST:
         messages.success(request, "Your answer is corrected.")
         return HttpResponseClientRedirect(reverse("history", args=[request.project.pk]))
     return render(request, "label/_card.html", next_card(request))
+
+
+def show_problem(request: ProjectRequest, refusal: Refused) -> HttpResponse:
+    """Only the message changes, so that the editor keeps the work in it."""
+    problem = render(request, "label/_problem.html", {"problem": refusal})
+    return reswap(retarget(problem, "#problem"), "innerHTML")
 
 
 @project_view(Role.ANNOTATOR)
@@ -59,12 +66,25 @@ def undo(request: ProjectRequest, answer_id: int) -> HttpResponse:
 
 @project_view(Role.ANNOTATOR)
 def history(request: ProjectRequest) -> HttpResponse:
-    mine = answers_by(request.user, request.project)
-    if only_skips := "skipped" in request.GET:
-        mine = mine.filter(skipped=True)
-    mine = mine.prefetch_related("passage__item", "marks__label")
+    user, project = request.user, request.project
+    overruled = overruled_answers(user, project)
+    mine, only = answers_by(user, project), ""
+    if "skipped" in request.GET:
+        mine, only = mine.filter(skipped=True), "skipped"
+    elif "overruled" in request.GET:
+        mine, only = overruled, "overruled"
+    mine = mine.prefetch_related(
+        "passage__item",
+        "marks__label",
+        Prefetch("passage__comments", comments_for(user, request.role, project)),
+    )
     page = Paginator(mine, PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {"page": page, "only_skips": only_skips}
+    prefetch_related_objects(
+        [answer.passage for answer in page if answer.overruled],
+        "final__marks__label",
+        "final__passage__item",
+    )
+    context = {"page": page, "only": only, "overruled": overruled.count()}
     return render(request, "label/history.html", context)
 
 

@@ -20,6 +20,7 @@ from annotator.services.sent_back import sent_back_first
 from annotator.worker.runs import Run
 from annotator.worker.scoring import score_after_round
 from annotator.worker.searching import steer
+from annotator.worker.team import with_assigned
 from annotator.worker.versions import pinned_model, prune_models, store_model
 from annotator.worker.workspace import Workspace, contents_of, workspace_of
 from modeling.loop import run_round
@@ -62,6 +63,7 @@ def run_quick_round(run: Run) -> dict[str, Any]:
             ranked=rows,
             seed=seed,
         )
+    rows = with_assigned(project, workspace, rows)
     queue = _with_predictions(pinned_model(project) or model, workspace, rows)
     queue = sent_back_first(project, queue)
     version = project.versions.order_by("-number").first()
@@ -95,7 +97,7 @@ def _candidates(project: Project, workspace: Workspace) -> Rows:
     skips = Answer.objects.current().filter(project=project, skipped=True)
     wanted = (
         open_passages(project)
-        .filter(side=Side.POOL)
+        .filter(side=Side.POOL, assignee=None)
         .exclude(pk__in=skips.values("passage"))
         .values_list("pk", flat=True)
     )

@@ -1,0 +1,90 @@
+"""Sharing out the work: overlap, assignments and known answers."""
+
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotator.forms.base import cleaned
+from annotator.forms.team import AssignmentForm, KnownAnswersForm, SharingForm
+from annotator.models import Role
+from annotator.services import known_answers, people, sharing
+from annotator.services.events import counted
+from annotator.views.base import ProjectRequest, go_back, project_view
+
+
+@project_view(Role.LEAD)
+def sharing_page(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    form = SharingForm(request.POST or None, initial=vars(project))
+    if form.is_valid():
+        sharing.change_sharing(project, by=request.user, **form.cleaned_data)
+        messages.success(request, "Saved. It holds for later imports too.")
+        return redirect("sharing", project.pk)
+    members = list(people.members_of(project))
+    waiting = sharing.assigned_counts(project)
+    context = {
+        "form": form,
+        "team_size": len(members),
+        "assigned": [
+            (m.user, waiting[m.user_id]) for m in members if m.user_id in waiting
+        ],
+        "assignment_form": AssignmentForm(project),
+        "known": project.known_answers.count(),
+        "known_form": KnownAnswersForm(project),
+    }
+    return render(request, "team/sharing.html", context)
+
+
+@project_view(Role.LEAD)
+@require_POST
+def assign(request: ProjectRequest) -> HttpResponseBase:
+    chosen = cleaned(AssignmentForm(request.project, request.POST))
+    assigned = sharing.assign(
+        request.project,
+        chosen["assignee"],
+        by=request.user,
+        count=chosen["count"],
+        origin=chosen["origin"] and chosen["origin"].pk,
+        meta={chosen["column"]: chosen["value"]} if chosen["column"] else None,
+    )
+    messages.success(
+        request, f"Assigned {counted(assigned, 'item')} to {chosen['assignee']}."
+    )
+    return go_back(request)
+
+
+@project_view(Role.LEAD)
+@require_POST
+def unassign(request: ProjectRequest, user_id: int) -> HttpResponseBase:
+    member = people.member_with(request.project, user_id)
+    sharing.unassign(request.project, member.user, by=request.user)
+    return go_back(request)
+
+
+@project_view(Role.LEAD)
+@require_POST
+def add_known_answers(request: ProjectRequest) -> HttpResponseBase:
+    origin = cleaned(KnownAnswersForm(request.project, request.POST))["origin"]
+    added = known_answers.add_known_answers(
+        request.project, by=request.user, origin=origin and origin.pk
+    )
+    messages.success(request, f"Added {counted(added, 'known answer')}.")
+    return go_back(request)
+
+
+@project_view(Role.LEAD)
+@require_POST
+def clear_known_answers(request: ProjectRequest) -> HttpResponseBase:
+    known_answers.remove_known_answers(request.project, by=request.user)
+    return go_back(request)
+
+
+urlpatterns = [
+    path("team/sharing/", sharing_page, name="sharing"),
+    path("team/assignments/", assign, name="assign"),
+    path("team/<int:user_id>/unassign/", unassign, name="unassign"),
+    path("team/known-answers/", add_known_answers, name="add-known-answers"),
+    path("team/known-answers/clear/", clear_known_answers, name="clear-known-answers"),
+]

@@ -36,14 +36,19 @@ def replace_places(
         return move(start, is_end=False), move(end, is_end=True)
 
     spans: list[Span] = []
-    for start, end, label in record.spans or ():
-        start, end = move_range(start, end)
-        start = max(start, spans[-1].end if spans else 0)  # Two shared one place.
+    now_at: dict[tuple[int, int], tuple[int, int]] = {}
+    last_end = 0
+    for old_start, old_end, label in record.spans or ():
+        start, end = move_range(old_start, old_end)
+        if spans and old_start >= last_end:  # Apart before, they may share a place.
+            start = max(start, spans[-1].end)
         if start < end:
             spans.append(Span(start, end, label))
+            now_at[old_start, old_end], last_end = (start, end), old_end
     return replace(
         record,
         text="".join(parts) + record.text[at:],
         spans=None if record.spans is None else spans,
+        chains=[[now_at[m] for m in chain if m in now_at] for chain in record.chains],
         read=record.read and [move_range(*pair) for pair in record.read],
     )

@@ -1,7 +1,6 @@
 """What holds for every record, whichever reader it came from."""
 
 import re
-from bisect import bisect
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -9,6 +8,7 @@ from annotator.formats import limits
 from annotator.formats.notes import listed, quoted
 from annotator.formats.records import BadRow, FormatError, Record, Row, Span
 from annotator.formats.source import Source
+from modeling.overlaps import keep_longest
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -40,7 +40,7 @@ def _check(record: Record, source: Source) -> None:
             source.count("Labels of whole items left out, as this project marks spans")
         record.labels = None
         if record.spans:
-            record.spans = _flat_spans(record, source)
+            record.spans = _checked_spans(record, source)
         if record.read is not None:
             _check_read_ranges(record)
         return
@@ -88,11 +88,10 @@ def _check_value(value: Any, *, depth: int) -> None:
             _check_value(part, depth=depth + 1)
 
 
-def _flat_spans(record: Record, source: Source) -> list[Span]:
-    """Sort the spans. Of those that overlap, keep the longest."""
-    kept: list[Span] = []
-    spans = dict.fromkeys(record.spans or ())
-    for span in sorted(spans, key=lambda span: (span.start - span.end, span.start)):
+def _checked_spans(record: Record, source: Source) -> list[Span]:
+    """Sort the spans. Of those that overlap, keep the longest, unless all may stay."""
+    spans = []
+    for span in sorted(dict.fromkeys(record.spans or ()), key=lambda span: span[:2]):
         _check_text(span.label, "a label", limits.MAX_LABEL_CHARACTERS)
         if not 0 <= span.start <= span.end <= len(record.text):
             raise BadRow(
@@ -100,15 +99,17 @@ def _flat_spans(record: Record, source: Source) -> list[Span]:
                 f"does not fit the text (0-{len(record.text)})",
                 "Count in Unicode code points from 0, with the end excluded",
             )
-        at = bisect(kept, span)
-        if not record.text[span.start : span.end].strip():
-            source.count("Empty spans left out", record.line)
-        elif (at and kept[at - 1].end > span.start) or (
-            at < len(kept) and kept[at].start < span.end
-        ):
-            source.count("Overlapping spans left out, keeping the longest", record.line)
+        if record.text[span.start : span.end].strip():
+            spans.append(span)
         else:
-            kept.insert(at, span)
+            source.count("Empty spans left out", record.line)
+    kept = sorted(spans) if source.options.keep_overlaps else keep_longest(spans)
+    for _ in range(len(spans) - len(kept)):
+        source.count(
+            "Overlapping spans left out, keeping the longest (a project's settings can "
+            "allow them)",
+            record.line,
+        )
     return kept
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from annotator.formats import limits
-from annotator.formats.export import Export, one_word_names
+from annotator.formats.export import Export, one_word_names, without_overlaps
 from annotator.formats.notes import listed, quoted
 from annotator.formats.records import BadRow, FormatError, Record, Row, Span
 from annotator.formats.source import Source
@@ -128,6 +128,7 @@ def write(records: Iterable[Record], export: Export) -> Iterator[bytes]:
             continue
         if record.read is not None:
             export.tally.count("Partly read items, of which only that part is written")
+        record = without_overlaps(record, export)
         text = record.text
         for start, end in [(0, len(text))] if record.read is None else record.read:
             for block in _blocks(list(tagged_tokens(record, start, end)), text):

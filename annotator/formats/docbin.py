@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from annotator.formats.export import Export
+from annotator.formats.export import Export, without_overlaps
 from annotator.formats.records import Record
 from annotator.formats.tokens import Token, tagged_tokens
 
@@ -17,6 +17,7 @@ def write(records: Iterable[Record], export: Export) -> Iterator[bytes]:
     docs = DocBin(attrs=["ENT_IOB", "ENT_TYPE"])
     pack = Packer().pack  # DocBin would make one for each Doc, which doubles the time.
     for record in records:
+        record = without_overlaps(record, export)
         words, spaces = _words_and_spaces(record)
         doc = Doc(vocab, words=words, spaces=spaces)
         if record.labels is not None:

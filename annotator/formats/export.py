@@ -9,6 +9,7 @@ from typing import IO, Any, TypeVar
 from annotator.formats.cells import as_text, labels_cell
 from annotator.formats.notes import Notes, quoted
 from annotator.formats.records import Record, Span
+from modeling.overlaps import keep_longest
 from modeling.types import Task
 
 T = TypeVar("T")
@@ -78,6 +79,15 @@ def whole_answers(records: Iterable[Record], export: Export) -> Iterator[Record]
         else:
             export.tally.count("Partly read items, written as unlabelled")
             yield replace(record, spans=None, read=None)
+
+
+def without_overlaps(record: Record, export: Export) -> Record:
+    """For formats that give a token one tag."""
+    kept = keep_longest(record.spans or ())
+    if len(kept) == len(record.spans or ()):
+        return record
+    export.tally.count("Items whose overlapping spans were tagged as the longest one")
+    return replace(record, spans=kept)
 
 
 def one_word_names(export: Export) -> dict[str, str]:

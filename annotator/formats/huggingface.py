@@ -10,7 +10,13 @@ import yaml
 
 from annotator.formats.cells import as_text, holds_spans, unpack
 from annotator.formats.columns import Fields, asked_for, find_column
-from annotator.formats.export import Export, blocks_of, span_objects, whole_answers
+from annotator.formats.export import (
+    Export,
+    blocks_of,
+    span_objects,
+    whole_answers,
+    without_overlaps,
+)
 from annotator.formats.fields import ANSWER, FieldRow, answered_records, sampled
 from annotator.formats.json_rows import json_line
 from annotator.formats.notes import listed, quoted
@@ -138,7 +144,8 @@ def _row(record: Record, export: Export) -> Fields:
     elif export.task == "multilabel":
         row["labels"] = record.labels
     else:
-        tokens = list(tagged_tokens(record, 0, len(record.text)))
+        flat = without_overlaps(record, export)
+        tokens = list(tagged_tokens(flat, 0, len(record.text)))
         row["spans"] = span_objects(record.spans)
         row["tokens"] = [record.text[start:end] for start, end, _ in tokens]
         row["ner_tags"] = None if record.spans is None else [t.tag for t in tokens]

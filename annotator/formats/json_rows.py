@@ -137,6 +137,8 @@ def write(records: Iterable[Record], export: Export) -> Iterator[bytes]:
             row["spans"] = span_objects(record.spans)
             if record.read is not None:
                 row["read"] = record.read
+            if record.chains:
+                row["chains"] = record.chains
         else:
             row["labels"] = record.labels
         row.update(record.extra)

@@ -28,6 +28,7 @@ class ReadOptions:
     ocr_language: str | None = None  # Tesseract's name for it, such as "deu".
     folder_labels: bool | None = None  # Is a subfolder's name its files' label?
     offsets: Literal["code-points", "utf-16"] | None = None
+    keep_overlaps: bool = False  # Of spans. It follows the project, not a person.
     empty_is_answer: bool | None = None  # Does "no spans" mean that it was read?
 
     def __post_init__(self) -> None:

@@ -1,5 +1,6 @@
 """What every reader yields and every writer takes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ class Record:
     extra: dict[str, Any] = field(default_factory=dict)  # Ours: source, confidence...
     file: str = ""
     line: int = 0  # From 1, as in an editor.
+    chains: Sequence[Sequence[tuple[int, int]]] = ()  # Spans that name one thing.
 
 
 class FormatError(ValueError):

@@ -33,6 +33,7 @@ DAMAGED = "The archive is damaged. Export it again."
 SETTINGS = (
     *("name", "kind", "language", "batch_size", "is_sample", "salt", "answers_wanted"),
     *("overlap_percent", "known_percent", "answers_given", "answers_at_last_round"),
+    *("allows_overlap", "links_mentions"),
 )
 # In the order in which they refer to each other, each with its path to an import.
 TABLES: dict[type[Model], str] = {
@@ -45,6 +46,8 @@ TABLES: dict[type[Model], str] = {
     models.Comment: "passage__origin",
     models.KnownAnswer: "passage__origin",
     models.Guidelines: "",
+    models.Rule: "",
+    models.Target: "",
     models.Event: "",
 }
 
@@ -54,7 +57,9 @@ def table_name(model: type[Model]) -> str:
 
 
 def copied_fields(model: type[Model]) -> list["Field[Any, Any]"]:
-    return [f for f in model._meta.concrete_fields if f.related_model is not Project]
+    """All but the links to the project, and to tables that stay behind."""
+    known = (None, User, *TABLES)
+    return [f for f in model._meta.concrete_fields if f.related_model in known]
 
 
 def write_archive(project: Project) -> Iterator[bytes]:

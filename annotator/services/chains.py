@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from django.db.models import QuerySet
 
-from annotator.models import Answer, Passage, Project, Source
+from annotator.models import Answer, Item, Passage, Project, Source
 from annotator.services.errors import Refused
 
 LARGEST_CHAIN = 2**31 - 1
@@ -56,8 +56,9 @@ def links_of(answers: QuerySet[Answer]) -> dict[int, Links]:
     return found
 
 
-def final_links(passages: QuerySet[Passage]) -> dict[int, Links]:
+def final_links(items: QuerySet[Item]) -> dict[int, Links]:
     """The links of the final answers, by item id."""
+    passages = Passage.objects.filter(item__in=items)
     finals = Answer.objects.filter(pk__in=passages.values("final"))
     by_item: dict[int, Links] = defaultdict(dict)
     if links := links_of(finals):

@@ -21,11 +21,10 @@ from annotator.models import (
     Project,
     Role,
     Side,
-    Source,
     User,
 )
-from annotator.services.answers import OWN, store_answer, submit_answer
-from annotator.services.batches import count_answer, take_turn
+from annotator.services.answers import OWN, submit_answer
+from annotator.services.batches import take_turn
 from annotator.services.chains import (
     Links,
     Range,
@@ -36,8 +35,7 @@ from annotator.services.chains import (
     require_linking,
 )
 from annotator.services.errors import Refused
-from annotator.services.finals import settle
-from annotator.services.shapes import checked_marks
+from annotator.services.reviews import review
 from annotator.services.span_suggestions import suggest_spans
 from annotator.services.suggestions import to_json
 from modeling.matching import PhraseMatcher
@@ -189,7 +187,7 @@ def answer_part(
     if seen not in (..., part.answer_id) and part.answer_id and not is_repeat:
         raise Refused("That passage has been answered anew. Reload the page.")
     if part.is_review:
-        answer = _review(part, user, marks)
+        answer = review(part.passage, user, marks)
     else:
         answer = submit_answer(part.passage, user, marks)
         if shown and not part.answer_id and part.passage.side == Side.POOL:
@@ -197,16 +195,6 @@ def answer_part(
             answer.save(update_fields=["suggestion"])
     if links is not None:
         keep_links(answer, links)
-    return answer
-
-
-def _review(part: Part, user: User, marks: Sequence[Mark]) -> Answer:
-    passage = part.passage
-    marks = checked_marks(passage, marks)
-    passage.answers.filter(source=Source.REVIEW).supersede()
-    answer = store_answer(passage, marks, author=user, source=Source.REVIEW)
-    settle(passage)
-    count_answer(passage.project)
     return answer
 
 

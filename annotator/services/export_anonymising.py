@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 
+from annotator.anonymising.chains import as_linked
 from annotator.anonymising.places import Finder, Place
 from annotator.anonymising.recall import (
     FEWEST_MENTIONS,
@@ -87,7 +88,7 @@ class Anonymiser:
             places = self._places(
                 self._finder, record.text, record.spans or (), guesses
             )
-            hidden = replace_places(record, places, self._stand_in)
+            hidden = replace_places(record, as_linked(places, record), self._stand_in)
             if self.options.keep_metadata:
                 hidden.meta = self._hidden_in(record.meta)
             else:
@@ -138,7 +139,7 @@ class Anonymiser:
         """Treat the reserved sample as unread, and count what would be hidden."""
         if not self.labels or not predict:
             return None
-        unseen = self._marks.exclude(answer__passage__side=Side.RESERVED)
+        unseen = self._marks.filter(answer__passage__side=Side.POOL)
         finder = Finder(self._mentions(unseen), self.options.identifiers)
         sample = scoring_passages(self.project)
         truth = final_marks(sample)

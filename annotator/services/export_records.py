@@ -13,6 +13,7 @@ from django.db.models.functions import Cast
 from annotator.formats.export import batched
 from annotator.formats.records import Record, Span
 from annotator.models import Answer, Item, Passage, Project, Side, Source
+from annotator.services.chains import as_chains, final_links
 from annotator.services.export_options import ExportOptions, chosen_labels
 from annotator.services.finals import counting_answers
 from annotator.services.labels import label_names
@@ -54,7 +55,9 @@ def selected_items(project: Project, options: ExportOptions) -> QuerySet[Item]:
 
 def in_split(items: QuerySet[Item], part: str) -> QuerySet[Item]:
     """Duplicates share their draw, and a draw never changes, so neither does a side."""
-    reserved = Exists(Passage.objects.filter(item=OuterRef("pk"), side=Side.RESERVED))
+    reserved = Exists(
+        Passage.objects.filter(item=OuterRef("pk")).exclude(side=Side.POOL)
+    )
     if part == "test":
         return items.filter(reserved)
     others = items.exclude(reserved).alias(ninth=F("draw") % 9)
@@ -83,10 +86,15 @@ def final_entries(
             *(f"passages__final__marks__{name}" for name in ("label", "start", "end")),
         )
     )
+    links = final_links(items) if project.links_mentions else {}
     due, rows = next(marks, (None, []))
     for pk, record in _blank_records(items):
         if pk == due:
             _fill(record, rows, names, is_spans=is_spans)
+            if pk in links:
+                record.chains = as_chains(
+                    links[pk], {s[:2] for s in record.spans or ()}
+                )
             # With no source, an empty list reads as unanswered in a one-label project.
             if with_source or (record.labels == [] and project.task == "classify"):
                 record.extra["source"] = rows[0][3]

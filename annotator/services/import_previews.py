@@ -28,6 +28,7 @@ class Preview:
 def preview_import(origin: Import, options: ReadOptions) -> Preview:
     """Of several files, the first stands for them all."""
     stored = origin.files[0]
+    options = replace(options, keep_overlaps=origin.project.allows_overlap)
     with opened(stored) as file:
         return _peek(file, stored["name"], origin.project.task, options, ROWS_SHOWN)
 

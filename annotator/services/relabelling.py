@@ -54,7 +54,12 @@ def merge_label(label: Label, into: Label, user: User) -> None:
     same_span = twins.filter(start=OuterRef("start"), end=OuterRef("end"))
     label.marks.filter(Exists(twins.filter(start=None)) | Exists(same_span)).delete()
     label.rules.update(label=into)
+    same_span = AnswerMark.objects.filter(
+        answer=OuterRef("answer"), start=OuterRef("start"), end=OuterRef("end")
+    )
+    label.marks.filter(Exists(same_span.filter(label=into))).delete()
     label.marks.update(label=into)
+    label.rules.update(label=into)
     record_event(
         project,
         user,

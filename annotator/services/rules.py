@@ -17,7 +17,6 @@ MAX_PHRASE_LENGTH = 200
 # All the patterns together get this long on one page, however long its document.
 PATTERNS_SECONDS = 0.5
 SAMPLE_PASSAGES = 200
-CONTEXT = 40
 
 Range = tuple[int, int]
 Stamp = tuple[tuple[int, int, datetime], ...]
@@ -94,7 +93,7 @@ def try_rule(rule: Rule) -> tuple[list[Find], int]:
     stamp = ((rule.pk, rule.label_id, rule.changed_at),)
     deadline = time.monotonic() + PATTERNS_SECONDS
     return [
-        Find(text[:start][-CONTEXT:], text[start:end], text[end:][:CONTEXT])
+        Find(text[:start], text[start:end], text[end:])
         for text in texts
         for _, start, end in _find(stamp, text, [(0, len(text))], deadline)
     ], len(texts)

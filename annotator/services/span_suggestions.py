@@ -1,11 +1,11 @@
 """The spans to suggest: known entities, word lists, patterns and the model's."""
 
-from bisect import bisect
 from collections.abc import Container, Iterable, Sequence
 
 from annotator.models import Project
 from annotator.services.recurring import recurring_matcher
 from annotator.services.rules import find_by_rules
+from modeling.overlaps import keep_longest
 from modeling.types import Mark
 
 
@@ -29,10 +29,4 @@ def suggest_spans(
     found += [*find_by_rules(project, text, ranges), *predicted]
     offered = set(project.labels.filter(retired=False).values_list("pk", flat=True))
     spans = [(m.start or 0, m.end or 0, m.label) for m in found if m.label in offered]
-    kept: list[tuple[int, int, int]] = []
-    for span in sorted(spans, key=lambda span: span[0] - span[1]):
-        at = bisect(kept, span)
-        clear_before = at == 0 or kept[at - 1][1] <= span[0]
-        if clear_before and (at == len(kept) or span[1] <= kept[at][0]):
-            kept.insert(at, span)
-    return [Mark(label, start, end) for start, end, label in kept]
+    return [Mark(label, start, end) for start, end, label in keep_longest(spans)]

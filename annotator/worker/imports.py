@@ -1,6 +1,7 @@
 """The jobs that bring files in, and take them out again."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -60,7 +61,7 @@ def undo_import(run: Run) -> dict[str, Any]:
 class _Importer:
     def __init__(self, run: Run, origin: Import, left_out: IO[bytes]) -> None:
         self.run, self.origin, self.left_out = run, origin, left_out
-        self.known = KnownItems(run.project, besides=origin)
+        self.known = KnownItems(origin)
         counts = [
             "items",
             "labelled",
@@ -85,6 +86,7 @@ class _Importer:
         progress = self.run.step(f"Reading {name}"[:200])
         with imports.opened(stored) as file:
             options = ReadOptions(**self.origin.options)
+            options = replace(options, keep_overlaps=self.run.project.allows_overlap)
             task = self.run.project.task
             reading = read_file(file, name=name, task=task, options=options)
             member = name

@@ -10,3 +10,16 @@ hypothesis_settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def storage_of_its_own(settings, tmp_path_factory):
     settings.MEDIA_ROOT = tmp_path_factory.mktemp("files")
+
+
+@pytest.fixture
+def provider(settings, monkeypatch):
+    """An OpenID Connect provider, which the app is set to use."""
+    from tests.identity_provider import CLIENT_ID, Provider  # Slow to import.
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    running = Provider()
+    settings.OIDC_ISSUER, settings.OIDC_CLIENT_ID = running.issuer, CLIENT_ID
+    settings.OIDC_CLIENT_SECRET = "a secret"
+    yield running
+    running.stop()

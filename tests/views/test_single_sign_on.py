@@ -6,19 +6,8 @@ from joserfc.jwk import ECKey
 from annotator.models import Role, User
 from annotator.services.invitations import invite
 from tests.factories import make_project, make_user
-from tests.identity_provider import CLIENT_ID, Provider
 
 pytestmark = pytest.mark.django_db
-
-
-@pytest.fixture
-def provider(settings, monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    running = Provider()
-    settings.OIDC_ISSUER, settings.OIDC_CLIENT_ID = running.issuer, CLIENT_ID
-    settings.OIDC_CLIENT_SECRET = "a secret"
-    yield running
-    running.stop()
 
 
 def sign_on(provider, client=None, **errand):

@@ -9,9 +9,9 @@ import { labelRepeats } from "./spans/repeats.js";
 export function spanEditor(card) {
   const { passage, textStart, textEnd, around, undone, isWhole } = card.state;
   const blocks = [
-    { start: textStart, end: passage.start, element: element("span", { className: "context" }) },
-    { start: passage.start, end: passage.end, element: element("span", { className: "asked" }) },
-    { start: passage.end, end: textEnd, element: element("span", { className: "context" }) },
+    { start: textStart, end: passage.start, element: element("div", { className: "context" }) },
+    { start: passage.start, end: passage.end, element: element("div", { className: "asked" }) },
+    { start: passage.end, end: textEnd, element: element("div", { className: "context" }) },
   ].filter(({ start, end }) => start < end);
   const fixed = around.map((row) => toSpan(row, { fixed: true }));
   const bench = new Bench(card, {

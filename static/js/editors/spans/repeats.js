@@ -3,7 +3,7 @@
 import { counted, element } from "../../dom.js";
 import { preview } from "./preview.js";
 
-const CONTEXT = 45;
+const CONTEXT = 32;
 
 export async function labelRepeats(bench, note = "") {
   const { marking, text, view } = bench;
@@ -16,6 +16,7 @@ export async function labelRepeats(bench, note = "") {
     .filter((span) => marking.allows(span) && !confirmed.some((other) => marking.clash(span, other)));
   if (!spans.length) return bench.host.complain("This phrase has no repeat that is still to be labelled.");
   const aside = (start, end) => element("span", { className: "muted" }, text.slice({ start, end }));
+  const wordEdge = (offset, edge) => text.wordAt(offset)?.[edge] ?? offset;
   const accepted = await preview({
     title: `Label every repeat of “${text.slice(chosen)}”`,
     note,
@@ -23,9 +24,9 @@ export async function labelRepeats(bench, note = "") {
     rows: spans.map((span) => ({
       value: span,
       content: [
-        aside(span.start - CONTEXT, span.start),
+        aside(wordEdge(span.start - CONTEXT, "start"), span.start),
         element("span", { className: `chip hue-${label.hue}` }, text.slice(span)),
-        aside(span.end, span.end + CONTEXT),
+        aside(span.end, wordEdge(span.end + CONTEXT, "end")),
       ],
     })),
   });

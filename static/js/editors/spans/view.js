@@ -12,6 +12,8 @@ const DEEPEST_DRAWN = 3;
 
 export class TextView {
   #spanOf = new WeakMap();
+  #marksOf = new WeakMap();
+  #outlined = [];
   #chainNumbers = new Map();
   #blocks;
   #starts;
@@ -39,8 +41,12 @@ export class TextView {
     });
   }
 
+  /** A span gets an outline, and any other range a highlight. */
   showSelection(selection) {
-    CSS.highlights.set("selected", new Highlight(...(selection ? [this.rangeOf(selection)] : [])));
+    const marks = this.#drawnMarks(selection);
+    for (const mark of this.#outlined) mark.classList.remove("chosen");
+    for (const mark of (this.#outlined = marks)) mark.classList.add("chosen");
+    CSS.highlights.set("selected", new Highlight(...(selection && !marks.length ? [this.rangeOf(selection)] : [])));
   }
 
   reveal({ start }, block = "nearest") {
@@ -123,10 +129,15 @@ export class TextView {
     }
   }
 
+  #drawnMarks(span) {
+    return (this.#marksOf.get(span) ?? []).filter((mark) => mark.isConnected);
+  }
+
   #mark(span) {
     const kind = span.suggested ? "suggested" : span.fixed ? "fixed" : "confirmed";
     const mark = element("mark", { className: `${kind} hue-${this.labelOf(span).hue}` });
     this.#spanOf.set(mark, span);
+    this.#marksOf.set(span, [...this.#drawnMarks(span), mark]);
     return mark;
   }
 

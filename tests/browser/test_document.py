@@ -1,0 +1,127 @@
+import pytest
+from playwright.sync_api import expect
+
+from annotator.models import Role
+from annotator.services.documents import chains_of, parts_of
+from annotator.services.leases import publish_queue
+from tests.browser.span_actions import drawn, mark, point_in
+from tests.factories import answer
+from tests.span_documents import at, final_spans, passages_of, span_project
+
+
+@pytest.fixture
+def reading(page_of):
+    def open_document(project, user):
+        page = page_of(user)
+        page.goto(f"/projects/{project.pk}/documents/{project.items.get().pk}/")
+        return page
+
+    return open_document
+
+
+def wait_until_saved(page, read):
+    expect(page.locator("#standing")).to_have_text(f"{read} of 4 passages read")
+
+
+def test_only_passages_that_were_declared_read_are_stored(reading):
+    project, lead = span_project()
+    page = reading(project, lead)
+
+    mark(page, *at("Bank of Uppsala"), "firm")
+    mark(page, *at("Maria Lindqvist"), "person")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Enter")
+    wait_until_saved(page, 2)
+
+    assert final_spans(project) == [[("Maria Lindqvist", "person")], [], None, None]
+    page.reload()
+    assert drawn(page) == [("Maria Lindqvist", "person"), ("Bank of Uppsala", "firm")]
+    expect(page.locator("#entities button")).to_have_text(
+        ["Maria Lindqvist1", "Bank of Uppsala1"]
+    )
+
+
+def test_an_edit_to_a_read_passage_saves_itself_and_its_tick_takes_it_back(reading):
+    project, lead = span_project()
+    answer(passages_of(project)[0], lead, ("person", *at("Maria")))
+    page = reading(project, lead)
+
+    mark(page, *at("Maria Lindqvist"), "person")
+    wait_until_saved(page, 1)
+    assert final_spans(project)[0] == [("Maria Lindqvist", "person")]
+    page.locator(".passage").first.click(position={"x": 20, "y": 20})
+    wait_until_saved(page, 0)
+
+    assert final_spans(project)[0] is None
+    assert drawn(page) == [("Maria Lindqvist", "person")]
+
+
+def test_reading_up_to_a_place_stores_no_suggestion(reading):
+    project, lead = span_project()
+    answer(passages_of(project)[0], lead, ("place", *at("Uppsala")))
+    page = reading(project, lead)
+    assert len(drawn(page, "suggested")) == 2
+
+    page.mouse.click(*point_in(page, *at("paid")))
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("1 suggestion that you did not")
+    page.keyboard.press("Enter")
+    wait_until_saved(page, 3)
+
+    assert final_spans(project)[1:] == [[], [], None]
+    assert len(passages_of(project)[2].final.suggestion["marks"]) == 1
+
+
+def test_work_is_kept_while_the_server_cannot_be_reached(reading):
+    project, lead = span_project()
+    page = reading(project, lead)
+    mark(page, *at("Maria"), "person")
+
+    page.context.set_offline(True)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    page.context.set_offline(False)
+    page.reload()
+    page.keyboard.press("Enter")
+    wait_until_saved(page, 1)
+
+    assert final_spans(project)[0] == [("Maria", "person")]
+
+
+def test_repeats_are_previewed_and_wait_in_passages_that_are_unread(page_of):
+    project, lead = span_project()
+    publish_queue(project, [(passages_of(project)[0].pk, None)])
+    page = page_of(lead)
+    page.goto(f"/projects/{project.pk}/label/")
+    mark(page, *at("Uppsala"), "place")
+
+    page.keyboard.press("*")
+    page.get_by_role("dialog").get_by_label("Bank of").uncheck()
+    page.get_by_role("button", name="Label 1 repeat as place").click()
+
+    expect(page.locator("mark.confirmed")).to_have_count(2)
+    expect(page.locator(".passage").last.locator("mark")).to_have_text("Uppsala")
+    assert not project.answers.exists()
+
+
+def test_mentions_are_linked_from_suggestions_and_by_hand(reading):
+    project, lead = span_project(links_mentions=True)
+    people = [at("Maria Lindqvist"), at("Nobody"), at("Lindqvist", nth=1)]
+    for passage, person in zip(passages_of(project), people, strict=False):
+        answer(passage, lead, ("person", *person))
+    page = reading(project, lead)
+
+    def chains_are(expected):
+        expect(page.locator(".tag[data-chain]")).to_have_count(len(expected))
+        wait_until_saved(page, 3)
+        assert chains_of(parts_of(lead, Role.LEAD, project.items.get())) == [expected]
+
+    page.get_by_role("button", name="Suggest links").click()
+    page.get_by_role("button", name="Make 1 chain").click()
+    chains_are([people[0], people[2]])
+    page.locator(".tag").nth(1).click()
+    page.keyboard.press("=")
+    page.mouse.click(*point_in(page, *people[2]))
+    chains_are(people)
+    page.get_by_role("button", name="Unlink").click()
+    chains_are(people[:2])

@@ -121,7 +121,7 @@ class ImportDetail(ImportEndpoint):
     @extend_schema(responses={202: ImportSerializer, 204: None})
     def delete(self, request: Request, project_id: int, import_id: int) -> Response:
         """Undo it, except for items that have been answered since; or drop a draft."""
-        imports.take_back(origin := self.origin())
+        imports.take_back(origin := self.origin(), by=self.user)
         return (
             self.show(origin, status=202) if origin.published else Response(status=204)
         )

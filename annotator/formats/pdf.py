@@ -70,10 +70,12 @@ def _page_texts(source: Source) -> tuple[list[str], list[int]]:
                 with closing(page):
                     text = page.get_textpage().get_text_range()
                     if _is_scan(page, text):
-                        if source.options.ocr and shutil.which("tesseract"):
+                        if not shutil.which("tesseract"):
+                            unread.append(number)
+                        elif source.options.ocr:
                             text = _recognise(page, number, source) or text
                         else:
-                            unread.append(number)
+                            text = f"(Page {number} is a scan. The import reads it by OCR.)"
                 texts.append(text)
                 if (size := size + len(text)) > limits.MAX_ROW_CHARACTERS:
                     raise source.too_long(None)

@@ -163,7 +163,7 @@ class ColumnsForm(forms.Form):
         return [column for column, chosen in roles if chosen == role]
 
     def clean(self) -> None:
-        if not self._columns_for("text"):
+        if self.fields and not self._columns_for("text"):
             self.add_error(None, "Choose the column that holds the text.")
         for role in ("label", "id"):
             if len(self._columns_for(role)) > 1:

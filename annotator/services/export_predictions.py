@@ -10,7 +10,7 @@ from annotator.services.export_records import Entry, model_answers, set_read
 from annotator.services.labels import label_names
 from annotator.services.suggestions import among
 from modeling import types
-from modeling.types import Guess, Mark, Prediction
+from modeling.types import Mark, Prediction
 
 PREDICTED_AT_ONCE = 250
 
@@ -21,15 +21,11 @@ Predict = Callable[[Passages], dict[int, Prediction]]
 
 def stored_predictions(passages: Passages) -> dict[int, Prediction]:
     """The labels that the model was asked to give, as they were saved."""
-    predictions = {}
-    for ids in batched(passages, 5000):
-        for answer in model_answers().filter(passage__in=ids).prefetch_related("marks"):
-            guesses = (answer.suggestion or {}).get("guesses", [])
-            predictions[answer.passage_id] = Prediction(
-                tuple(answer.as_marks()),
-                tuple(Guess(Mark(*mark), chance) for *mark, chance in guesses),
-            )
-    return predictions
+    return {
+        answer.passage_id: Prediction(tuple(answer.as_marks()), ())
+        for ids in batched(passages, 5000)
+        for answer in model_answers().filter(passage__in=ids).prefetch_related("marks")
+    }
 
 
 def with_predictions(
@@ -103,7 +99,7 @@ def _fill(
 
 def _confidence(marks: list[Mark], chances: dict[Mark, float]) -> float | None:
     """That of its least sure mark; with no marks, that its best guess is wrong."""
-    if not chances.keys() >= set(marks):
+    if not chances or not chances.keys() >= set(marks):
         return None
-    of_none = 1 - max(chances.values(), default=0)
+    of_none = 1 - max(chances.values())
     return round(float(min((chances[mark] for mark in marks), default=of_none)), 4)

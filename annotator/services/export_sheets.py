@@ -60,7 +60,8 @@ def _labelled_name(stored: dict[str, Any]) -> str:
 def write_sheets(
     project: Project, import_id: int | None, export: Export, predict: Predict | None
 ) -> Iterator[bytes]:
-    tables, known = tables_of(project, import_id), KnownItems(project)
+    tables = tables_of(project, import_id)
+    known = KnownItems(tables[0][0])
     files = [
         (f"{number}-{_labelled_name(table[1])}", _sheet(table, known, export, predict))
         for number, table in enumerate(tables, 1)

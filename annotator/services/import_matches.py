@@ -6,11 +6,12 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+from django.db.models import Q
 
 from annotator.formats.cells import as_text
 from annotator.formats.export import batched
 from annotator.formats.records import Record
-from annotator.models import Answer, Import, Item, Passage, Project
+from annotator.models import Answer, Import, Item, Passage
 from annotator.services.finals import COUNTING
 from annotator.services.insertion import reserve_ids
 from annotator.services.items import NamedMark, marks_in, store_answers
@@ -24,11 +25,12 @@ Stored = tuple[int, str, dict[str, Any]]  # An item's id, the user's id, its met
 class KnownItems:
     """Holds sixteen bytes an item, and asks the database only about likely matches."""
 
-    def __init__(self, project: Project, *, besides: Import | None = None) -> None:
-        """Of the unfinished imports, only `besides` counts."""
-        hidden = project.imports.filter(published=False)
-        hidden = hidden.exclude(pk=besides.pk) if besides else hidden
-        self._items = project.items.exclude(origin__in=hidden)
+    def __init__(self, origin: Import) -> None:
+        """Those that the import's rows may be: a test set stays apart from the pool."""
+        peers = origin.project.imports.filter(
+            Q(published=True) | Q(pk=origin.pk), is_test_set=origin.is_test_set
+        )
+        self._items = Item.objects.filter(origin__in=list(peers))
         self._draws = self._ids = np.empty(0, dtype=np.int64)
         self.catch_up()
 

@@ -90,7 +90,7 @@ def _preview(request: ProjectRequest, origin: Import) -> HttpResponse:
 @require_POST
 def undo(request: ProjectRequest, import_id: int) -> HttpResponse:
     origin = get_object_or_404(request.project.imports, pk=import_id)
-    service.take_back(origin)
+    service.take_back(origin, by=request.user)
     if origin.published:
         return redirect("import", request.project.pk, origin.pk)
     return redirect("imports", request.project.pk)

@@ -66,6 +66,17 @@ def test_a_project_arrives_whole_where_nobody_knows_its_people(project):
     assert import_file(moved, "id,text\n2,Bent\n").item_count == 0
 
 
+def test_rules_and_the_history_of_changes_travel_too(project):
+    project.rules.create(label=project.labels.get(name="b"), kind="words", text="bent")
+
+    moved = restore(exported(project, "archive"), "Copy")
+
+    assert moved.rules.get().label == moved.labels.get(name="b")
+    assert "imported 3 items from “a.csv”" in [
+        event.text for event in moved.events.all()
+    ]
+
+
 def test_an_archive_holds_no_password(project):
     files = unzipped(exported(project, "archive"))
 

@@ -13,8 +13,7 @@ from torch import Tensor
 
 from modeling.classifiers.arrays import blocks, unit
 from modeling.classifiers.kernel import Kernel, regress
-from modeling.classifiers.settings import DEFAULTS
-from modeling.classifiers.space import survey
+from modeling.classifiers.survey import survey_pool
 from modeling.types import Mark, Pool, Vectors
 
 Verdicts = list[tuple[float, list[Mark]]]
@@ -56,7 +55,7 @@ def judge_labels(
 
 def _leave_each_out(pool: Pool, targets: Vectors) -> tuple[Vectors, Vectors]:
     """Return (answers, classes, 2) of evidence, and the classes' mean directions."""
-    found = survey([passage.text for passage in pool.passages], pool.vectors, DEFAULTS)
+    found = survey_pool([passage.text for passage in pool.passages], pool.vectors)
     plain = found.points.plain
     _, regressed = regress(
         Kernel(found.word_share, smoothing=0.0),

@@ -1,16 +1,19 @@
 """Judge spans, with taggers that are each trained on the other folds."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from modeling.learners import make_learner
-from modeling.mistakes.classes import PRIOR_SLIPS, Verdicts
-from modeling.types import LabelText, Mark, Pool, Prediction, Progress
+from modeling.mistakes.classes import Verdicts
+from modeling.types import Guess, LabelText, Mark, Pool, Prediction, Progress
 
 FOLDS = 3
-# A tagger's chances are too low for spans that it has not learnt, and too high for the
-# rest, so a span is judged by how often people agree with the tagger at such a chance.
-SURE, UNSEEN = 0.9, 0.05
+# Against a person, a tagger is right half of the time only once its odds are these.
+# About where a span ends, it is right far less often.
+EVEN_ODDS, EVEN_ODDS_ON_EDGES = 60, 1000
+# The share of spans that people mark by mistake. Where the tagger sees nothing in many
+# more of a label's spans than that, it is the tagger that is weak.
+STRAY_SHARE, MOST_FOR_A_STRAY = 0.015, 0.6
 
 
 def judge_spans(
@@ -22,20 +25,20 @@ def judge_spans(
 ) -> Verdicts:
     """For each answer, how probably it is wrong, and what it should then be."""
     predictions = _out_of_fold(pool, labels, answers, encoder, progress)
-    chances = [dict(prediction.guesses) for prediction in predictions]
-    given: Counter[int] = Counter()
-    unseen: Counter[int] = Counter()
-    sure: list[bool] = []
-    for marks, chance in zip(answers, chances, strict=True):
-        given.update(mark.label for mark in marks)
-        unseen.update(mark.label for mark in marks if chance.get(mark, 0) < UNSEEN)
-        sure += [mark in marks for mark in chance if chance[mark] >= SURE]
-    stray = {label: _slip_share(unseen[label], given[label]) for label in given}
-    forgotten = _slip_share(sure.count(False), len(sure))
-    return [
-        _verdict(marks, chance, stray, forgotten)
-        for marks, chance in zip(answers, chances, strict=True)
-    ]
+    guesses = [prediction.guesses for prediction in predictions]
+    unseen = list(map(_unseen, answers, guesses))
+    given, missed = _by_label(answers), _by_label(unseen)
+    stray = {
+        label: min(MOST_FOR_A_STRAY, STRAY_SHARE * given[label] / missed[label])
+        for label in missed
+    }
+    verdicts = []
+    for marks, found, strays in zip(answers, guesses, unseen, strict=True):
+        mends = [_replace(marks, guess) for guess in found if guess.mark not in marks]
+        mends += [(stray[m.label], [k for k in marks if k != m]) for m in strays]
+        # Only the likeliest slip is put right: the rest of the answer is kept.
+        verdicts.append(max(mends, default=(0.0, list(marks))))
+    return verdicts
 
 
 def _out_of_fold(
@@ -56,38 +59,22 @@ def _out_of_fold(
     return predictions
 
 
-def _slip_share(clashes: int, cases: int) -> float:
-    """Of the clashes between tagger and person, the share that is the person's slip."""
-    clash_rate = (clashes + 1) / (cases + 2)
-    return min(0.95, PRIOR_SLIPS / clash_rate)
+def _replace(marks: Sequence[Mark], guess: Guess) -> tuple[float, list[Mark]]:
+    """How probably the guess beats the spans it overlaps, and the answer with it."""
+    mark, chance = guess
+    rivals = [other for other in marks if _overlap(mark, other)]
+    same_edges = all(other[1:] == mark[1:] for other in rivals)
+    even = EVEN_ODDS if same_edges else EVEN_ODDS_ON_EDGES
+    kept = [other for other in marks if other not in rivals]
+    return chance / (chance + even * max(0, 1 - chance)), sorted([*kept, mark])
 
 
-def _verdict(
-    marks: Sequence[Mark],
-    chances: dict[Mark, float],
-    stray: dict[int, float],
-    forgotten: float,
-) -> tuple[float, list[Mark]]:
-    """Only the likeliest slip is put right: the rest of the answer is kept."""
-    doubts = {
-        mark: stray[mark.label] * (1 - chances.get(mark, 0))
-        for mark in marks
-        if chances.get(mark, 0) < UNSEEN
-    }
-    for mark, chance in chances.items():
-        if mark not in marks:
-            doubts[mark] = chance * (forgotten if chance >= SURE else forgotten / 2)
-    if not doubts:
-        return 0.0, list(marks)
-    worst = max(doubts, key=doubts.__getitem__)
-    rivals = [mark for mark in chances if mark not in marks and _overlap(mark, worst)]
-    best = (
-        [mark for mark in rivals[:1] if chances[mark] > 0.5]
-        if worst in marks
-        else [worst]
-    )
-    kept = [m for m in marks if not any(_overlap(m, other) for other in [worst, *best])]
-    return doubts[worst], sorted(kept + best)
+def _unseen(marks: Sequence[Mark], guesses: Sequence[Guess]) -> list[Mark]:
+    return [m for m in marks if not any(_overlap(m, guess.mark) for guess in guesses)]
+
+
+def _by_label(answers: Iterable[Sequence[Mark]]) -> Counter[int]:
+    return Counter(mark.label for marks in answers for mark in marks)
 
 
 def _overlap(one: Mark, other: Mark) -> bool:

@@ -9,6 +9,11 @@ from annotator.api.marks import SpanSerializer, read_marks, write_marks
 from annotator.models import Item, Role, Side
 from annotator.services import documents
 from annotator.services.chains import require_linking
+from annotator.services.document_suggestions import (
+    add_suggestions,
+    ask_model,
+    find_repeats,
+)
 from annotator.services.errors import Refused
 from annotator.services.labels import label_names
 from modeling.linking import suggest_chains
@@ -55,6 +60,10 @@ class PhraseSerializer(serializers.Serializer):
     end = serializers.IntegerField(min_value=0)
 
 
+class PlaceSerializer(serializers.Serializer):
+    start = serializers.IntegerField(min_value=0, default=0)
+
+
 class RepeatsSerializer(serializers.Serializer):
     repeats = _ranges()
 
@@ -89,7 +98,7 @@ class DocumentDetail(DocumentEndpoint):
         """A whole document, with your spans, or for a reviewer the final ones."""
         item, names = self.open(item_id), label_names(self.project)
         parts = documents.parts_of(self.user, self.role, item)
-        documents.add_suggestions(self.user, item, parts)
+        add_suggestions(self.user, item, parts)
         rows = [
             {
                 "passage": part.passage.pk,
@@ -121,6 +130,20 @@ class PartDetail(DocumentEndpoint):
         return self.show(body)
 
 
+class ModelSuggestions(DocumentEndpoint):
+    serializer_class = SpansSerializer
+
+    @extend_schema(request=PlaceSerializer)
+    def post(self, request: Request, project_id: int, item_id: int) -> Response:
+        """Wait for the model's suggestions in the next 100 unread passages."""
+        item, start = self.open(item_id), self.validated(PlaceSerializer)["start"]
+        parts = documents.parts_of(self.user, self.role, item)
+        marks = [
+            m for p in ask_model(self.user, item, parts, start) for m in p.suggested
+        ]
+        return self.show(write_marks(self.project, marks, label_names(self.project)))
+
+
 class Repeats(DocumentEndpoint):
     serializer_class = RepeatsSerializer
 
@@ -128,9 +151,7 @@ class Repeats(DocumentEndpoint):
     def post(self, request: Request, project_id: int, item_id: int) -> Response:
         """Find every repeat of the phrase at a place. Nothing is stored."""
         phrase = self.validated(PhraseSerializer)
-        return self.show(
-            {"repeats": documents.find_repeats(self.open(item_id), **phrase)}
-        )
+        return self.show({"repeats": find_repeats(self.open(item_id), **phrase)})
 
 
 class Chains(DocumentEndpoint):
@@ -168,6 +189,7 @@ urlpatterns = [
     path("documents/", DocumentList.as_view()),
     path("documents/<int:item_id>/", DocumentDetail.as_view(), name="api-document"),
     path("documents/<int:item_id>/passages/<int:passage_id>/", PartDetail.as_view()),
+    path("documents/<int:item_id>/suggestions/", ModelSuggestions.as_view()),
     path("documents/<int:item_id>/repeats/", Repeats.as_view()),
     path("documents/<int:item_id>/chains/", Chains.as_view()),
     path("documents/<int:item_id>/chains/suggested/", SuggestedChains.as_view()),

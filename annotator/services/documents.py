@@ -1,6 +1,5 @@
 """A whole document of a span project: what one person may see of it, and answer."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from types import EllipsisType
@@ -15,7 +14,6 @@ from annotator.models import (
     Answer,
     AnswerMark,
     Item,
-    Lease,
     Offer,
     Passage,
     Project,
@@ -36,13 +34,10 @@ from annotator.services.chains import (
 )
 from annotator.services.errors import Refused
 from annotator.services.reviews import review
-from annotator.services.span_suggestions import suggest_spans
 from annotator.services.suggestions import to_json
-from modeling.matching import PhraseMatcher
 from modeling.types import Mark, Prediction
 
 OPENING_CHARACTERS = 160
-LONGEST_REPEAT = 500
 
 
 @dataclass
@@ -134,31 +129,6 @@ def _fill_in(parts: list[Part], passages: QuerySet[Passage]) -> None:
             shown[answer].links = links
 
 
-def add_suggestions(user: User, item: Item, parts: Sequence[Part]) -> None:
-    """Suggest for the unread passages. The model speaks for those in its queue."""
-    unread = {
-        part.passage.start: part
-        for part in parts
-        if not (part.answer_id or part.is_closed) and part.passage.side == Side.POOL
-    }
-    if not unread:
-        return
-    ids = {part.passage.pk for part in unread.values()}
-    queued = Lease.objects.filter(passage__item=item, prediction__isnull=False)
-    predicted = [
-        Mark(*mark)
-        for passage, prediction in queued.values_list("passage", "prediction")
-        if passage in ids
-        for mark in prediction["marks"]
-    ]
-    ranges = [(start, part.passage.end) for start, part in unread.items()]
-    starts = list(unread)
-    for mark in suggest_spans(
-        item.project, user.pk, item.text, ranges, predicted=predicted, apart_from=ids
-    ):
-        unread[starts[bisect_right(starts, mark.start or 0) - 1]].suggested.append(mark)
-
-
 @transaction.atomic
 def answer_part(
     user: User,
@@ -222,11 +192,3 @@ def chains_of(parts: Sequence[Part]) -> list[list[Range]]:
 
 def spans_of(parts: Sequence[Part]) -> set[Range]:
     return {(m.start or 0, m.end or 0) for part in parts for m in part.marks}
-
-
-def find_repeats(item: Item, start: int, end: int) -> list[Range]:
-    """Where the phrase at this place stands in the document, in any inflected form."""
-    if not start < end <= min(len(item.text), start + LONGEST_REPEAT):
-        raise Refused(f"Give a range of the text, of 1 to {LONGEST_REPEAT} characters.")
-    found = PhraseMatcher({item.text[start:end]: 0}).find(item.text)
-    return [(mark.start or 0, mark.end or 0) for mark in found]

@@ -62,6 +62,12 @@ KINDS = {
     "predict": Kind(
         "Predicting", INTERACTIVE, "annotator.worker.predictions.predict", shown=False
     ),
+    "spans": Kind(
+        "Suggesting",
+        INTERACTIVE,
+        "annotator.worker.span_suggestions.predict_spans",
+        shown=False,
+    ),
     "pack": Kind(
         "Packing a model", INTERACTIVE, "annotator.worker.bundles.pack", shown=False
     ),

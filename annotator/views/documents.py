@@ -12,7 +12,9 @@ from django.views.decorators.http import require_POST
 from annotator.forms.answers import read_rows
 from annotator.models import Role, Side, User
 from annotator.services import documents
+from annotator.services.document_suggestions import add_suggestions
 from annotator.services.errors import Refused
+from annotator.services.versions import current_version
 from annotator.views import span_state
 from annotator.views.base import PAGE_SIZE, ProjectRequest, project_view
 from annotator.views.cards import picker_state
@@ -34,12 +36,13 @@ def document(request: ProjectRequest, item_id: int) -> HttpResponse:
     user, project = request.user, request.project
     item = documents.open_document(user, request.role, project, item_id)
     parts = documents.parts_of(user, request.role, item)
-    documents.add_suggestions(user, item, parts)
+    add_suggestions(user, item, parts)
     state = picker_state(request) | span_state.text_state(
         project, item.text, 0, len(item.text)
     )
     context = {
         "item": item,
+        "has_model": current_version(project) is not None,
         "is_reserved": parts[0].passage.side != Side.POOL,
         "state": state
         | {"isWhole": True, "passages": [_part_state(user, p) for p in parts]},

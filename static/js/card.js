@@ -38,7 +38,8 @@ function start() {
   };
   // A refusal swaps only the message, and so has another target.
   root.addEventListener("htmx:beforeSwap", ({ target, detail }) => {
-    if (target === root && detail.shouldSwap && detail.requestConfig.elt === form) current.editor.onSaved?.();
+    const wasAnswer = detail.requestConfig.elt === form && !form.elements.skipped.value;
+    if (target === root && detail.shouldSwap && wasAnswer) current.editor.onSaved?.();
   });
   root.querySelector("#skip").addEventListener("click", () => submit([], true));
   current.editor = EDITORS[root.querySelector("[data-editor]").dataset.editor](card);

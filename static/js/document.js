@@ -61,6 +61,17 @@ async function readUpToHere() {
   if (confirmed) ledger.markRead(unread);
 }
 
+async function askModel() {
+  const button = Object.assign(bench.find("#ask-model"), { disabled: true, textContent: "The model is reading…" });
+  const reply = await bench.ask("suggestions/", { start: current.start }).finally(() => {
+    Object.assign(button, { disabled: false, textContent: "Ask the model" });
+  });
+  const ids = new Map(state.labels.map(({ id, name }) => [name, id]));
+  const known = reply.spans.filter(({ label }) => ids.has(label));
+  const offered = ledger.offer(known.map((span) => ({ ...span, label: ids.get(span.label), suggested: true })));
+  if (!offered) complain("The model has nothing to add in the unread passages from here on.");
+}
+
 function onClick(event) {
   const passage = passages.find(({ element }) => element === event.target.closest(".passage"));
   if (!passage) return;
@@ -94,6 +105,7 @@ function onKey(event) {
 
 bench.onPress("#next", () => goOn());
 bench.onPress("#read-to-here", readUpToHere);
+bench.onPress("#ask-model", () => bench.attempt(askModel));
 bench.onPress("#accept-all", () => marking.accept(suggestionsIn(marking.spans)));
 view.root.addEventListener("click", onClick, { capture: true }); // Before a redraw detaches the target.
 marking.addEventListener("selection", () => marking.selection && moveTo(ledger.passageAt(marking.selection.start)));

@@ -1,19 +1,22 @@
 import pytest
+from django.utils import timezone
 from playwright.sync_api import expect
 
-from annotator.models import Role
+from annotator.models import Role, Side, Worker
 from annotator.services.documents import chains_of, parts_of
 from annotator.services.leases import publish_queue
+from annotator.worker.runs import run_here, work_through
 from tests.browser.span_actions import drawn, mark, point_in
-from tests.factories import answer
-from tests.span_documents import at, final_spans, passages_of, span_project
+from tests.factories import answer, import_rows
+from tests.server import wait_until
+from tests.span_documents import FILLER, at, final_spans, passages_of, span_project
 
 
 @pytest.fixture
 def reading(page_of):
     def open_document(project, user):
         page = page_of(user)
-        page.goto(f"/projects/{project.pk}/documents/{project.items.get().pk}/")
+        page.goto(f"/projects/{project.pk}/documents/{project.items.first().pk}/")
         return page
 
     return open_document
@@ -102,6 +105,32 @@ def test_repeats_are_previewed_and_wait_in_passages_that_are_unread(page_of):
     expect(page.locator("mark.confirmed")).to_have_count(2)
     expect(page.locator(".passage").last.locator("mark")).to_have_text("Uppsala")
     assert not project.answers.exists()
+
+
+def test_the_model_suggests_on_request_for_passages_outside_its_queue(reading):
+    project, lead = span_project()
+    towns = ["Bergen", "Tartu", "Porto", "Izmir", "Busan", "Cork", "Aarhus", "Malmo"]
+    rows = [
+        {"text": text, "spans": [{"start": start, "end": end, "label": "place"}]}
+        for town in towns
+        for opening in ("The keys were handed over in", "She sold the house in")
+        for text in [f"{opening} {town} {FILLER}"]
+        for start, end in [at(town, text)]
+    ]
+    import_rows(project, rows)
+    project.passages.update(side=Side.POOL)
+    run_here(project, "round")
+    project.leases.all().delete()
+    page = reading(project, lead)
+    assert not drawn(page, "suggested")
+
+    Worker.objects.create(queue="interactive", seen_at=timezone.now())
+    page.get_by_role("button", name="Ask the model").click()
+    wait_until(project.jobs.filter(kind="spans").exists)
+    work_through("interactive")
+
+    expect(page.locator(".passage").last.locator(".suggested")).to_have_text("Uppsala")
+    assert final_spans(project)[:4] == [None] * 4
 
 
 def test_mentions_are_linked_from_suggestions_and_by_hand(reading):

@@ -153,6 +153,17 @@ def test_a_draft_survives_a_reload_and_so_does_an_undone_answer(editing):
     assert drawn(page) == [("Maria", "person")]
 
 
+def test_a_label_has_its_own_key_and_a_retired_one_is_not_offered(editing):
+    project, page = editing()
+    project.labels.filter(name="firm").update(key="F")
+    project.labels.filter(name="person").update(retired=True)
+    page.reload()
+
+    press(page, "ArrowRight Shift+F ArrowRight 1")
+
+    assert drawn(page) == [("Maria", "firm"), ("Lindqvist", "place")]
+
+
 def test_a_new_span_replaces_those_that_it_overlaps(editing):
     _, page = editing()
 

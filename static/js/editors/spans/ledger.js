@@ -6,7 +6,7 @@
 
 import { callApi } from "../../dom.js";
 import { differsFromSaved, keepDraft } from "./drafts.js";
-import { isConfirmed, toRow } from "./marking.js";
+import { isConfirmed, overlap, toRow } from "./marking.js";
 import { lastAtMost } from "./text.js";
 
 const SETTLE_MS = 600;
@@ -47,6 +47,18 @@ export class Ledger extends EventTarget {
 
   isUnsaved(passage) {
     return this.#waiting.has(passage) || differsFromSaved(passage, this.spansIn(passage));
+  }
+
+  /** Show the suggestions that are new, and in nobody's way. Returns how many. */
+  offer(suggestions) {
+    const fresh = suggestions.filter((span) => {
+      const passage = this.passageAt(span.start);
+      const wasShown = passage.suggested.some((row) => `${row}` === `${toRow(span)}`);
+      return this.isUnread(passage) && !wasShown && !this.marking.spans.some((other) => overlap(span, other));
+    });
+    for (const span of fresh) this.passageAt(span.start).suggested.push(toRow(span));
+    if (fresh.length) this.marking.change([...this.marking.spans, ...fresh], this.marking.selection);
+    return fresh.length;
   }
 
   /** Their open suggestions are dropped, and never stored. */

@@ -79,8 +79,10 @@ export class TextView {
 
   /** The gap between characters that is nearest to a point, or null off the text. */
   gapAt(x, y) {
-    const caret = document.caretPositionFromPoint(x, y);
-    return caret && this.root.contains(caret.offsetNode) ? this.offsetAt(caret.offsetNode, caret.offset) : null;
+    // Older iPads have only the second.
+    const caret = document.caretPositionFromPoint ? document.caretPositionFromPoint(x, y) : document.caretRangeFromPoint(x, y);
+    const node = caret?.offsetNode ?? caret?.startContainer;
+    return node && this.root.contains(node) ? this.offsetAt(node, caret.offset ?? caret.startOffset) : null;
   }
 
   /** The character that a point is on, if any. */

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Settings:
-    epochs: float = 10
+    epochs: float = 8
     fewest_steps: int = 100
-    most_steps: int = 1200
-    batch_tokens: int = 512
+    most_steps: int = 2000
+    batch_tokens: int = 256
     learning_rate: float = 4e-3
     mention_replacement: float = 0.3  # The chance for each span.
     token_replacement: float = 0.0  # The chance for each token.

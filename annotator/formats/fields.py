@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
+from typing import Any
 
 from annotator.formats import cells, limits
 from annotator.formats.columns import KNOWN_NAMES, Fields, Layout, choose_layout
@@ -81,10 +82,10 @@ def _record(
     fields: Fields, layout: Layout, separators: tuple[str, ...], source: Source
 ) -> Record:
     meta = fields.copy()
-    parts = [meta.pop(column, None) for column in layout.text]
-    if any(isinstance(part, dict | list) for part in parts):
-        raise BadRow("its text is a list or an object", "Choose another text column")
-    record = Record("\n\n".join(filter(None, map(cells.as_text, parts))), meta=meta)
+    text = meta.pop(layout.text[0], None)
+    if type(text) is not str or len(layout.text) > 1:
+        text = _joined([text, *(meta.pop(column, None) for column in layout.text[1:])])
+    record = Record(text, meta=meta)
     if layout.id:
         meta.pop(layout.id, None)
         record.id = cells.as_text(fields.get(layout.id)).strip() or None
@@ -96,7 +97,7 @@ def _record(
         record.read = cells.parse_ranges(meta.get("read"))
         if record.read is not None or meta.get("read") in ("", None):
             meta.pop("read", None)
-    else:
+    elif answer is not None:
         record.labels = cells.parse_labels(answer, separators)
         if source.task == "classify" and answer == [] and "source" not in meta:
             record.labels = None  # Only our own exports mean "none applies" by this.
@@ -110,3 +111,9 @@ def _record(
         inner = meta.pop("meta")
         record.meta = meta | inner
     return record
+
+
+def _joined(parts: list[Any]) -> str:
+    if any(isinstance(part, dict | list) for part in parts):
+        raise BadRow("its text is a list or an object", "Choose another text column")
+    return "\n\n".join(filter(None, map(cells.as_text, parts)))

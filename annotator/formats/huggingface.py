@@ -17,7 +17,13 @@ from annotator.formats.export import (
     whole_answers,
     without_overlaps,
 )
-from annotator.formats.fields import ANSWER, FieldRow, answered_records, sampled
+from annotator.formats.fields import (
+    ANSWER,
+    FieldRow,
+    answered_records,
+    records_from,
+    sampled,
+)
 from annotator.formats.json_rows import json_line
 from annotator.formats.notes import listed, quoted
 from annotator.formats.records import BadRow, FormatError, Record, Row, Span
@@ -48,11 +54,10 @@ def _holds_tags(value: Any, count: int) -> bool:
 
 
 def read(rows: Iterable[FieldRow], source: Source) -> Iterator[Row]:
-    if source.task != "spans":
-        source.notes.say(
-            "Tags on tokens were left out: this project labels whole items."
-        )
-    return answered_records(_items(rows, source), source)
+    if source.task == "spans":
+        return answered_records(_items(rows, source), source)
+    source.notes.say("Tags on tokens were left out: this project labels whole items.")
+    return records_from(_items(rows, source), source)
 
 
 def _items(rows: Iterable[FieldRow], source: Source) -> Iterator[FieldRow]:

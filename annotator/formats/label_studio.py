@@ -19,8 +19,8 @@ BOOKKEEPING = frozenset(
 
 
 def recognises(row: Fields) -> bool:
-    has_text = isinstance(row.get("text"), str)
-    return _is_flat(row) or (isinstance(row.get("data"), dict) and not has_text)
+    is_plain = {"text", "label", "labels", "spans"} & row.keys()
+    return _is_flat(row) or (isinstance(row.get("data"), dict) and not is_plain)
 
 
 def _is_flat(row: Fields) -> bool:

@@ -81,7 +81,9 @@ def _same_workbook(
         "Formulas, styles and other sheets were kept; charts and macros may be lost."
     )
     sheet = book[addition.table.sheet]
-    width = sheet.max_column
+    # `max_column` also counts cells that only have a style.
+    filled = [at for (_, at), cell in sheet._cells.items() if cell.value is not None]
+    width = max([*filled, *(merged.max_col for merged in sheet.merged_cells.ranges)])
     for line, values in addition.by_line():
         for column, value in enumerate(values, width + 1):
             cell = sheet.cell(line, column)

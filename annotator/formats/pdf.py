@@ -75,7 +75,7 @@ def _page_texts(source: Source) -> tuple[list[str], list[int]]:
                         elif source.options.ocr:
                             text = _recognise(page, number, source) or text
                         else:
-                            text = f"(Page {number} is a scan. The import reads it by OCR.)"
+                            text = f"(Page {number} is a scan, to be read by OCR.)"
                 texts.append(text)
                 if (size := size + len(text)) > limits.MAX_ROW_CHARACTERS:
                     raise source.too_long(None)

@@ -13,7 +13,9 @@ ITS_OWN = ("answer", "spans", "label", "accept", "options", "tokens", "config")
 
 
 def recognises(row: Fields) -> bool:
-    return "_task_hash" in row or row.get("answer") in ("accept", "reject", "ignore")
+    is_judged = row.get("answer") in ("accept", "reject", "ignore")
+    has_lists = isinstance(row.get("spans", row.get("accept")), list)
+    return "_task_hash" in row or (is_judged and has_lists)
 
 
 def read(rows: Iterable[FieldRow], source: Source) -> Iterator[Row]:

@@ -1,6 +1,7 @@
 """A file being read: its bytes, its text, and what has been said about it."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -126,7 +127,7 @@ class Source:
             return "utf-8"
         encoding = _likeliest_encoding(sample + self.file.read(SAMPLE_SIZE))
         if not encoding.startswith("utf"):
-            words = sample.decode(encoding, "ignore").split()
+            words = re.split(r'[\s,;"]+', sample.decode(encoding, "ignore"))
             example = next((word for word in words if not word.isascii()), "")
             self.notes.say(
                 f"Guessed the encoding {encoding}, which reads {quoted(example)}. "

@@ -30,8 +30,6 @@ from annotator.services.labels import label_names, name_key
 from annotator.services.reserve import scoring_passages
 from modeling import types
 
-# A missed name costs far more than a hidden word, so even faint guesses are hidden.
-FAINTEST_GUESS = 0.02
 SOUGHT_AGAIN_FROM = 0.5  # A guess this likely has its repeats hidden too.
 DOUBTFUL_BELOW = 0.8
 DOUBTS_SHOWN = 200
@@ -115,25 +113,19 @@ class Anonymiser:
         spans: Sequence[Span],
         guesses: Sequence[tuple[Span, float]],
     ) -> list[Place]:
-        guessed = dict(self._worth_hiding(text, guesses))
+        # A missed name costs far more than a hidden word, so the faintest guess counts.
+        guessed = {
+            span: chance
+            for span, chance in guesses
+            if span.label in self._types
+            and name_key(text[span.start : span.end]) not in self._cleared
+        }
         predicted = {span for span, _ in guesses}
         sure = [s for s in spans if s.label in self._types and s not in predicted]
         sure += [
             span for span, chance in guessed.items() if chance >= SOUGHT_AGAIN_FROM
         ]
         return finder.find(text, sure, list(guessed))
-
-    def _worth_hiding(
-        self, text: str, guesses: Sequence[tuple[Span, float]]
-    ) -> Iterator[tuple[Span, float]]:
-        for span, chance in guesses:
-            is_cleared = name_key(text[span.start : span.end]) in self._cleared
-            if (
-                span.label in self._types
-                and chance >= FAINTEST_GUESS
-                and not is_cleared
-            ):
-                yield span, chance
 
     def measure(self, predict: Predict | None) -> Recall | None:
         """Treat the reserved sample as unread, and count what would be hidden."""
@@ -181,7 +173,7 @@ class Anonymiser:
             settled = self._places(self._finder, text, sure, ()) if chances else []
             for span, chance in chances.items():
                 start, end, label = span
-                if label not in self._types or chance < FAINTEST_GUESS:
+                if label not in self._types:
                     continue
                 if any(place.start <= start and end <= place.end for place in settled):
                     continue
@@ -190,12 +182,13 @@ class Anonymiser:
                 )
                 doubt["count"] += 1
                 if chance > doubt["confidence"]:
+                    before, after = _context(text, start, end)
                     doubt |= {
                         "words": " ".join(text[start:end].split()),
                         "label": label,
                         "confidence": round(float(chance), 3),
-                        "before": text[max(0, start - CONTEXT_CHARACTERS) : start],
-                        "after": text[end : end + CONTEXT_CHARACTERS],
+                        "before": before,
+                        "after": after,
                     }
         ranked = sorted(found.values(), key=lambda d: (-d["count"], -d["confidence"]))
         return ranked[:DOUBTS_SHOWN]
@@ -220,3 +213,10 @@ class Anonymiser:
             f"{floor(recall.low * 100)}–{ceil(recall.high * 100)}%). Expect to miss as "
             "many in text that nobody has read."
         )
+
+
+def _context(text: str, start: int, end: int) -> tuple[str, str]:
+    first, last = max(0, start - CONTEXT_CHARACTERS), end + CONTEXT_CHARACTERS
+    return "…" * (first > 0) + text[first:start], text[end:last] + "…" * (
+        last < len(text)
+    )

@@ -28,11 +28,13 @@ class Draft(NamedTuple):
 
 
 def draft_of(record: Record, draw: int, *, salt: str, in_passages: bool) -> Draft:
-    ranges = [(0, len(record.text))]
-    if in_passages:
-        # Cut at sentence ends, and where reading stopped.
-        cuts = [*cut_passages(record.text), *(record.read or ())]
-        ranges = list(pairwise(sorted({edge for pair in cuts for edge in pair})))
+    if not in_passages:
+        [marks] = marks_in(record, [(0, len(record.text))])
+        whole = 0, len(record.text), reserve.draw_for_passage(salt, draw, 0), marks
+        return Draft(record, draw, [whole])
+    # Cut at sentence ends, and where reading stopped.
+    cuts = [*cut_passages(record.text), *(record.read or ())]
+    ranges = list(pairwise(sorted({edge for pair in cuts for edge in pair})))
     passages = [
         (start, end, reserve.draw_for_passage(salt, draw, start), marks)
         for (start, end), marks in zip(ranges, marks_in(record, ranges), strict=True)
@@ -71,7 +73,7 @@ def store_drafts(origin: Import, drafts: Sequence[Draft]) -> None:
     for item, (record, item_draw, own) in zip(item_ids, drafts, strict=True):
         meta = dump(record.meta).decode() if record.meta else "{}"
         items.append((item, record.id or "", record.text, meta, item_draw))
-        side = reserve.side_of(item_draw).value
+        side = int(reserve.side_of(item_draw))
         for start, end, draw, marks in own:
             passage, final = next(passage_ids), None
             if marks is not None:  # A new passage has this one answer, so it is final.

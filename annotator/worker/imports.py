@@ -1,5 +1,6 @@
 """The jobs that bring files in, and take them out again."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -18,6 +19,7 @@ from annotator.formats.records import FormatError, Record
 from annotator.models import Import
 from annotator.services import imports, reserve
 from annotator.services.errors import Refused
+from annotator.services.events import listed
 from annotator.services.import_matches import (
     KnownItems,
     compare_answers,
@@ -30,6 +32,7 @@ from annotator.worker.runs import Run, Superseded
 CHUNK_ROWS = 4000
 CHUNK_CHARACTERS = 2_000_000
 LEFT_OUT_SHOWN = 100
+TABLES_COMPARED = 100
 
 
 def import_files(run: Run) -> dict[str, Any]:
@@ -73,15 +76,23 @@ class _Importer:
         self.report = origin.report
 
     def import_all(self) -> None:
-        for stored in self.origin.files:
-            self._import_file(stored)
-            self.known.catch_up()
+        said_of: dict[str, list[str]] = defaultdict(list)
+        for number, stored in enumerate(self.origin.files):
+            if number:
+                self.known.catch_up()
+            for note in self._import_file(stored):
+                said_of[note].append(stored["name"])
+        self.report["notes"] = [
+            note if len(names) == len(self.origin.files) else f"{listed(names)}: {note}"
+            for note, names in said_of.items()
+        ]
         if not self.report["items"] and not self.report["already_here"]:
             count, [first, *_] = self.report["left_out_count"], self.report["left_out"]
             raise Refused(first + f" All {count:,} rows were left out." * (count > 1))
         self._save_left_out()
 
-    def _import_file(self, stored: dict[str, Any]) -> None:
+    def _import_file(self, stored: dict[str, Any]) -> list[str]:
+        """Return the reader's notes."""
         name = stored["name"]
         progress = self.run.step(f"Reading {name}"[:200])
         with imports.opened(stored) as file:
@@ -89,18 +100,15 @@ class _Importer:
             options = replace(options, keep_overlaps=self.run.project.allows_overlap)
             task = self.run.project.task
             reading = read_file(file, name=name, task=task, options=options)
-            member = name
-            for chunk in _chunks(self._without_errors(reading.rows)):
-                if chunk[0].line and chunk[0].file != member:
-                    self.known.catch_up()  # Two tables in one zip may share rows.
-                member = chunk[0].file
+            is_whole = True  # Or a zip of other files.
+            for chunk, opens_table in _chunks(self._without_errors(reading.rows)):
+                if opens_table:
+                    self.known.catch_up()
+                is_whole = chunk[0].file == name
                 self._store(chunk)
                 progress(round(1000 * reading.gauge.share()), 1000)
-        stored["is_table"] = reading.choices.header_line is not None and member == name
-        several = len(self.origin.files) > 1
-        self.report["notes"] += [
-            f"{name}: {n}" if several else n for n in reading.notes
-        ]
+        stored["is_table"] = is_whole and reading.choices.header_line is not None
+        return reading.notes
 
     def _store(self, records: list[Record]) -> None:
         salt, in_passages = self.run.project.salt, self.run.project.task == "spans"
@@ -154,16 +162,23 @@ class _Importer:
             default_storage.save(path, File(table))
 
 
-def _chunks(records: Iterable[Record]) -> Iterator[list[Record]]:
-    """A chunk holds the rows of one table, or whole documents from any files."""
+def _chunks(records: Iterable[Record]) -> Iterator[tuple[list[Record], bool]]:
+    """Each chunk, and whether it starts another table of a zip.
+
+    Tables may share rows, as those of doccano's annotators do. Where there are very
+    many they are documents, and comparing each with all before it would only be slow.
+    """
     chunk: list[Record] = []
-    size = 0
+    size = tables = 0
+    opens_table = False
     for record in records:
-        is_full = len(chunk) == CHUNK_ROWS or size > CHUNK_CHARACTERS
-        if chunk and (is_full or (record.line and record.file != chunk[-1].file)):
-            yield chunk
-            chunk, size = [], 0
+        is_other = bool(chunk and record.line) and record.file != chunk[-1].file
+        is_other = is_other and tables < TABLES_COMPARED
+        if is_other or len(chunk) == CHUNK_ROWS or size > CHUNK_CHARACTERS:
+            yield chunk, opens_table
+            chunk, size, opens_table = [], 0, is_other
+            tables += is_other
         chunk.append(record)
         size += len(record.text)
     if chunk:
-        yield chunk
+        yield chunk, opens_table

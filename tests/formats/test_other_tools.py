@@ -72,3 +72,17 @@ def test_conll_is_recognised_under_another_name_and_a_bad_sentence_is_reported()
 
     assert result.mentions == [("Oslo", "LOC")] * 10
     assert [error.line for error in result.errors] == [31]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "text,answer,label\nIn Oslo,reject,late\n"),
+        ("a.jsonl", '{"tokens": ["In", "Oslo"], "label": "late"}'),
+        ("a.jsonl", '{"body": "In Oslo", "data": {"shop": 1}, "label": "late"}'),
+    ],
+)
+def test_a_file_that_only_resembles_a_tools_keeps_its_labels(name, content):
+    result = read(content, name)
+
+    assert (result.texts, result.labels) == (["In Oslo"], [["late"]])

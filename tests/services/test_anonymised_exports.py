@@ -92,6 +92,7 @@ def review(project, **hiding):
     return run_here(project, job.kind, subject=job.subject)
 
 
+@pytest.mark.django_db(transaction=True)
 def test_the_tagger_hides_unread_names_and_its_recall_is_measured():
     rng = random.Random(0)
     names = ["".join(rng.choices("bdklmnaeiou", k=7)).title() for _ in range(240)]

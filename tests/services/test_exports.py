@@ -116,6 +116,7 @@ def test_a_split_keeps_duplicates_together_and_items_on_their_side():
     assert 30 < list(before.values()).count("dev.jsonl") < 100
 
 
+@pytest.mark.django_db(transaction=True)
 def test_predictions_fill_the_rest_and_are_marked_as_the_models():
     known = [
         {"text": f"{w} {n}", "label": w} for w in ("late", "bent") for n in range(4)

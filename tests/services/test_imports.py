@@ -182,3 +182,14 @@ def test_spans_and_what_was_read_survive_being_cut_into_passages():
 )
 def test_the_task_is_guessed_so_that_no_annotation_is_lost(content, name, task):
     assert guess_task(io.BytesIO(content.encode()), name, ReadOptions()) == task
+
+
+def test_a_test_set_is_never_merged_into_the_pool(project):
+    import_file(project, SHEET)
+    file = ContentFile(b"id,text,label\n9,Unread,late\n", name="test.csv")
+    origin = imports.receive_files(project, [file], author=None)
+    project.imports.filter(pk=origin.pk).update(is_test_set=True)
+
+    run_here(project, "import", subject=origin.pk)
+
+    assert labels_of(project) == [["late"], ["damage"], None, ["late"]]

@@ -2,17 +2,19 @@
 
 import csv
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from string import ascii_uppercase
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q
 
 from annotator.models import AnswerMark, Import, Label, Project, User
 from annotator.services.batches import take_turn
 from annotator.services.errors import Refused
 from annotator.services.events import listed, record_event
+from annotator.services.finals import COUNTING
 from annotator.services.jobs import request_job
 from modeling.types import LabelText
 
@@ -128,11 +130,15 @@ def change_label(label: Label, user: User, **fields: Any) -> None:
         retrain(project)
 
 
-def with_uses(project: Project) -> QuerySet[Label]:
-    """The labels, each with `uses`: how often current answers give it."""
-    current = Q(marks__answer__superseded_at=None)
-    uses = Count("marks", filter=current)
-    return project.labels.annotate(uses=uses).order_by("retired", "group", "pk")
+def with_uses(project: Project) -> list[tuple[Label, int]]:
+    """The labels, each with how often the answers that count give it."""
+    labels = project.labels.order_by("retired", "group", "pk")
+    marks = AnswerMark.objects.values_list("label").annotate(Count("pk"))
+    # Most answers count, so subtracting the rest is far quicker than a join.
+    rest = project.answers.exclude(superseded_at=None, source__in=COUNTING)
+    uses = Counter(dict(marks.filter(label__in=labels)))
+    uses.subtract(dict(marks.filter(answer__in=rest)))
+    return [(label, uses[label.pk]) for label in labels]
 
 
 def retrain(project: Project) -> None:

@@ -17,6 +17,7 @@ from annotator.services.errors import Refused
 from annotator.services.events import counted
 from annotator.services.exploring import STATES, find_passages
 from annotator.services.listing import rows_of
+from annotator.services.mistakes import request_search
 from annotator.views.base import PAGE_SIZE, ProjectRequest, go_back, project_view
 from annotator.views.item_rows import Table
 
@@ -89,7 +90,16 @@ def label_items(request: ProjectRequest) -> HttpResponseBase:
     return go_back(request)
 
 
+@project_view(Role.REVIEWER)
+@require_POST
+def find_mistakes(request: ProjectRequest) -> HttpResponseBase:
+    request_search(request.project)
+    messages.info(request, "The worker is looking for mistakes. Come back in a minute.")
+    return go_back(request)
+
+
 urlpatterns = [
     path("items/", items, name="items"),
     path("items/label/", label_items, name="label-items"),
+    path("items/mistakes/", find_mistakes, name="find-mistakes"),
 ]

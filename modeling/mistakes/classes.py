@@ -62,7 +62,8 @@ def _leave_each_out(pool: Pool, targets: Vectors) -> tuple[Vectors, Vectors]:
         found.points,
         targets,
         np.full(len(targets), NOISE, dtype=np.float32),
-        np.random.default_rng(0),
+        leave_out=np.arange(len(targets)),
+        rng=np.random.default_rng(0),
     )
     sums = targets.T @ plain
     products, own = plain @ sums.T, np.square(plain).sum(axis=1, keepdims=True)

@@ -44,6 +44,9 @@ filters.addEventListener("htmx:afterRequest", () => {
   history.replaceState(null, "", `?${asked}`);
 });
 
+// The server reads the texts at its first search, which it may as well do during the typing.
+filters.elements.text.addEventListener("focus", () => fetch("?text=_", { method: "HEAD" }).catch(() => {}), { once: true });
+
 document.addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target.matches("input:not([type=checkbox]), select")) return;
   event.preventDefault();

@@ -69,4 +69,6 @@ def test_a_forgotten_and_a_mistyped_span_are_found():
     right = [Mark(1, 0, 4), Mark(2, 13, 17)]
     answers = [right[:1], [right[0], Mark(1, 13, 17)], *[right] * 88]
 
-    assert likely(rank("spans", texts, answers)) == {0: right, 1: right}
+    first_two = rank("spans", texts, answers)[:2]
+
+    assert {doubt.row: doubt.suggested for doubt in first_two} == {0: right, 1: right}

@@ -4,8 +4,8 @@ from annotator.samples import messages
 from annotator.services.guidelines import as_html
 from annotator.services.leases import lease_next
 from annotator.worker.runs import run_here
-from tests.curation import final_labels, label_named, make_labelled
-from tests.factories import make_project, make_user
+from tests.curation import final_labels, label_named, make_labelled, passages_of
+from tests.factories import answer, make_project, make_user
 
 pytestmark = pytest.mark.django_db
 JSON = "application/json"
@@ -95,6 +95,17 @@ def test_the_api_adds_splits_merges_and_deletes_and_keeps_a_history(client):
         "merged “b” into “d”, changing 1 answer",
         "deleted “c”, which was in 1 answer",
     ]
+
+
+def test_the_list_counts_only_the_answers_that_stand(client):
+    project, lead = make_labelled([["a"], ["a"], None])
+    for name in "ab":
+        answer(passages_of(project)[2], lead, name)
+    client.force_login(lead)
+
+    rows = client.get(f"/projects/{project.pk}/labels/").context["labels"]
+
+    assert [uses for _, uses in rows] == [2, 1, 0]
 
 
 def test_annotators_read_the_guidelines_but_cannot_write_them(client):

@@ -17,7 +17,7 @@ def ramp_up(progress: float) -> float:
 
 def supervised_loss(logits: Tensor, shares: Tensor) -> Tensor:
     """Cross-entropy. `shares`, (items, classes), weighs each item in each class."""
-    return -(shares * logits.log_softmax(dim=-1)).sum() / shares.sum()
+    return -(shares * logits.log_softmax(dim=-1)).sum() / shares.sum().clamp(min=1e-6)
 
 
 def consistency_loss(first: Tensor, second: Tensor) -> Tensor:

@@ -20,6 +20,7 @@ from modeling.types import (
     Model,
     Passage,
     Pool,
+    Prediction,
     Progress,
     Rows,
     Task,
@@ -137,22 +138,19 @@ def replay(
 
 
 def score(stop: Stop, test: Split) -> Point:
-    """Score by document, so a span that a passage's edge cuts counts as missed."""
+    predictions = stop.model.predict(test.pool) if stop.model else []
+    return Point(stop.budget, *f1_scores(predictions, test), stop.seconds, stop.spent)
+
+
+def f1_scores(predictions: Sequence[Prediction], test: Split) -> tuple[float, float]:
+    """Macro- and micro-F1 by document: a span cut by a passage's edge is missed."""
     predicted: list[list[Mark]] = [[] for _ in test.documents]
-    if stop.model is not None:
-        predictions = stop.model.predict(test.pool)
-        for number, prediction in zip(test.document_of, predictions, strict=True):
-            predicted[number] += prediction.marks
+    for row, prediction in enumerate(predictions):
+        predicted[test.document_of[row]] += prediction.marks
     truth = [document.marks or () for document in test.documents]
     labels = sorted({mark.label for marks in (*truth, *predicted) for mark in marks})
     counts = count_matches(truth, predicted, labels).sum(axis=0)
-    return Point(
-        stop.budget,
-        float(macro_f1(counts)),
-        float(micro_f1(counts)),
-        stop.seconds,
-        stop.spent,
-    )
+    return float(macro_f1(counts)), float(micro_f1(counts))
 
 
 def _marks_within(passage: Passage, marks: Sequence[Mark]) -> Sequence[Mark]:

@@ -15,9 +15,12 @@ from modeling import losses
 from modeling.classifiers.guard import Guard
 from modeling.classifiers.settings import Settings
 
-BATCH = 384
-TEXT_BATCH = 96
-MOST_EXAMPLES = 768
+SCALE = 14.0
+STEPS = 40
+RATE = 0.005
+BATCH = 320
+TEXT_BATCH = 64
+MOST_EXAMPLES = 512
 STEPS_A_CHECK = 10
 
 
@@ -33,8 +36,8 @@ class ClassVectors:
     vectors: Tensor  # (classes, dimensions)
     emphasis: Tensor  # (dimensions,): the embedding module, a weight per dimension
 
-    def logits(self, items: Tensor, scale: float) -> Tensor:
-        classes = F.normalize(self.vectors * self.emphasis) * self.emphasis * scale
+    def logits(self, items: Tensor) -> Tensor:
+        classes = F.normalize(self.vectors * self.emphasis) * self.emphasis * SCALE
         lengths = (items.square() @ self.emphasis.square()).add(1e-8).sqrt()
         return items @ classes.T / lengths[:, None]
 
@@ -51,14 +54,11 @@ def train_class_vectors(
     shares = memberships / memberships.sum(dim=0)
     vectors = F.normalize(shares.T @ examples).requires_grad_()
     emphasis = torch.ones(examples.shape[1], requires_grad=True)
-    model = ClassVectors(vectors, emphasis)
+    logits = ClassVectors(vectors, emphasis).logits
     optimizer = torch.optim.Adam([vectors, emphasis], fused=True)
 
     def draw(count: int, size: int) -> Tensor:
         return torch.randint(count, (size,), generator=generator)
-
-    def logits(items: Tensor) -> Tensor:
-        return model.logits(items, settings.scale)
 
     # Drawing a mask costs more than a step's products, so they are drawn once.
     masks = (
@@ -67,9 +67,9 @@ def train_class_vectors(
     ).float()
     probe = pool.vectors[draw(len(pool.vectors), 2048)]
     guard = Guard([vectors, emphasis], lambda: logits(probe))
-    for step in range(settings.steps):
-        progress = step / settings.steps
-        optimizer.param_groups[0]["lr"] = settings.rate * min(1, 2 * (1 - progress))
+    for step in range(STEPS):
+        progress = step / STEPS
+        optimizer.param_groups[0]["lr"] = RATE * min(1, 2 * (1 - progress))
         labelled = torch.randperm(len(examples), generator=generator)[:MOST_EXAMPLES]
         rows = draw(len(pool.vectors), BATCH)
         beside = pool.neighbours[rows, draw(pool.neighbours.shape[1], BATCH)]

@@ -16,10 +16,11 @@ from modeling.types import Rows, Vectors
 
 NEIGHBOURS = 10
 HOPS = 3
+PULL = 0.7
 IDENTICAL = 0.999
 # How far outside an anchor's own neighbourhood, in cosine, its pull falls by e.
 TOLERANCE = 0.1
-# Below this many items, ten neighbours would take in other classes.
+# A smaller pool gets fewer neighbours, since ten would take in other classes.
 FEWEST_ANCHORS = 200
 
 
@@ -35,31 +36,30 @@ class Graph:
     radii: Vectors  # (anchors,): the cosine to each one's farthest neighbour
 
     @classmethod
-    def fit(cls, anchors: Vectors, *, pull: float) -> tuple["Graph", Neighbours]:
-        """Also returns the anchors' own neighbours, which are slow to find."""
-        anchors = as_stored(anchors)
-        near = nearest(anchors, anchors)
-        graph = cls(anchors, anchors, near.cosines.min(axis=1, initial=1))
+    def fit(cls, vectors: Vectors, anchor_rows: Rows) -> tuple["Graph", Neighbours]:
+        """Also returns the neighbours of all the vectors, which are slow to find."""
+        anchors = as_stored(vectors[anchor_rows])
+        near = nearest(vectors, anchors)
+        own = Neighbours(near.rows[anchor_rows], near.cosines[anchor_rows])
+        graph = cls(anchors, anchors, own.cosines.min(axis=1, initial=1))
         for _ in range(HOPS - 1):
-            smoothed = graph.smooth(anchors, near, pull=pull)
-            graph = cls(anchors, as_stored(smoothed), graph.radii)
+            graph = cls(anchors, as_stored(graph.smooth(anchors, own)), graph.radii)
         return graph, near
 
-    def smooth(self, vectors: Vectors, near: Neighbours, *, pull: float) -> Vectors:
+    def smooth(self, vectors: Vectors, near: Neighbours) -> Vectors:
         """An outlier is pulled less, or a rare class would melt into a common one."""
         outside = np.maximum(self.radii[near.rows] - near.cosines, 0)
-        return self.blend(vectors, near.rows, np.exp(-outside / TOLERANCE), pull=pull)
+        return self.pull(vectors, near.rows, np.exp(-outside / TOLERANCE))
 
-    def blend(
-        self, vectors: Vectors, rows: Rows, weights: Vectors, *, pull: float
-    ) -> Vectors:
+    def pull(self, vectors: Vectors, rows: Rows, weights: Vectors) -> Vectors:
+        """Move each vector towards the anchors in its `rows`."""
         items, neighbours = rows.shape
         links = csr_array(
             (weights.ravel(), rows.ravel(), np.arange(items + 1) * neighbours),
             shape=(items, len(self.anchors)),
         )
         around = links @ self.smoothed / max(1, neighbours)
-        return unit((1 - pull) * vectors + pull * around)
+        return unit((1 - PULL) * vectors + PULL * around)
 
 
 def nearest(vectors: Vectors, anchors: Vectors) -> Neighbours:

@@ -16,10 +16,15 @@ from modeling.classifiers.class_vectors import (
     train_class_vectors,
 )
 from modeling.classifiers.kernel import Kernel, Regression, regress
+from modeling.classifiers.kernel_choice import (
+    choose_smoothing,
+    with_likeliest_word_share,
+)
 from modeling.classifiers.outcomes import Outcome
-from modeling.classifiers.relation import Relation, train_relation
+from modeling.classifiers.relation import Relation
 from modeling.classifiers.settings import Settings
-from modeling.classifiers.space import Points, Survey
+from modeling.classifiers.space import Points
+from modeling.classifiers.survey import Survey
 from modeling.types import Rows, Vectors
 
 SAMPLE = 4096
@@ -27,6 +32,9 @@ SAMPLE = 4096
 # even as the second of these, and not at all below the first.
 EVENNESS = (0.65, 0.85)
 LEAST_TRUST = 0.1
+ANSWER_NOISE = 0.08
+NAME_NOISE = 0.1
+MOST_LEFT_OUT = 1000
 
 
 class Lesson(NamedTuple):
@@ -44,29 +52,27 @@ class Head:
     known: NDArray[np.bool_]  # (classes,): which have an example or a trusted name
     regression: Regression
     relation: Relation
-    balance: float
     thresholds: Vectors
+    undiscovered: float  # The share of the pool that may be of classes not yet known.
+    fewest_labels: float  # What an item's probabilities must at least add up to.
     class_vectors: ClassVectors | None = None
     class_vector_share: float = 0.0
-    scale: float = 0.0
 
     def probabilities(self, points: Points) -> Vectors:
-        """Return (items, classes)."""
+        """Return (items, classes). Classes not yet known share what is left over."""
         return np.vstack([self._of_block(points[rows]) for rows in blocks(len(points))])
 
     def _of_block(self, points: Points) -> Vectors:
-        scores = torch.from_numpy(self.regression.scores(points))
-        probabilities = self.outcome.probabilities(
-            self.relation(scores, None, self.balance)
-        ).numpy()
+        logits = self.relation(torch.from_numpy(self.regression.scores(points)))
+        probabilities = self.outcome.probabilities(logits).numpy()
+        totals = probabilities.sum(axis=1, keepdims=True) + 1e-9
+        probabilities *= np.maximum(1, self.fewest_labels / totals)
         if self.class_vectors:
-            logits = self.class_vectors.logits(
-                torch.from_numpy(points.smooth), self.scale
-            )
-            known = probabilities[:, self.known]
-            theirs = logits.softmax(dim=-1).numpy() * known.sum(axis=1, keepdims=True)
-            probabilities[:, self.known] += self.class_vector_share * (theirs - known)
-        return probabilities
+            logits = self.class_vectors.logits(torch.from_numpy(points.smooth))
+            ours = probabilities[:, self.known]
+            theirs = logits.softmax(dim=-1).numpy() * ours.sum(axis=1, keepdims=True)
+            probabilities[:, self.known] += self.class_vector_share * (theirs - ours)
+        return probabilities.clip(0, 1)
 
 
 def fit_head(
@@ -80,39 +86,41 @@ def fit_head(
 ) -> Head | None:
     """Return None unless there is something to tell apart."""
     rng, generator = np.random.default_rng(seed), torch.Generator().manual_seed(seed)
-    kernel = Kernel(survey.word_share, settings.sharpness, settings.constant)
-    examples, targets, trust = _with_names(lesson, kernel)
+    examples, targets, trust = _with_names(lesson, Kernel(survey.word_share, 1.0))
     known = targets.any(axis=0)
     if known.sum() < (2 if outcome.exclusive else 1):
         return None
 
+    smoothing = settings.smoothing * choose_smoothing(examples, targets, survey, rng)
+    kernel = with_likeliest_word_share(
+        Kernel(survey.word_share, smoothing), lesson.examples, lesson.targets, rng
+    )
     answered = len(lesson.targets)
-    noise = np.r_[
-        np.full(answered, settings.example_noise), settings.name_noise / trust**2
-    ]
-    regression, left_out = regress(
-        kernel, examples, targets, noise.astype(np.float32), rng
+    noise = np.r_[np.full(answered, ANSWER_NOISE), NAME_NOISE / trust**2]
+    rows = rng.permutation(answered)[:MOST_LEFT_OUT]
+    regression, scores = regress(
+        kernel, examples, targets, noise.astype(np.float32), leave_out=rows, rng=rng
     )
-    relation = train_relation(
-        torch.from_numpy(left_out[:answered]),
-        torch.from_numpy(lesson.targets),
-        torch.tensor(outcome.line),
-        outcome.loss,
-        settings,
-        generator,
+    relation = Relation(
+        torch.from_numpy(lesson.targets.sum(axis=0)), outcome, generator
     )
+    relation.fit(torch.from_numpy(scores), torch.from_numpy(targets[rows]), settings)
     head = Head(
-        outcome, known, regression, relation, settings.balance, np.zeros(0, np.float32)
+        outcome,
+        known,
+        regression,
+        relation,
+        thresholds=np.zeros(0, dtype=np.float32),
+        undiscovered=_undiscovered(lesson.targets, trust),
+        fewest_labels=_fewest_labels(lesson.targets),
     )
-    on_sample = head.probabilities(
-        survey.points[rng.permutation(survey.anchors)[:SAMPLE]]
-    )
-    head = replace(head, thresholds=outcome.thresholds(on_sample))
+    sample = head.probabilities(survey.points[rng.permutation(survey.anchors)[:SAMPLE]])
+    head = replace(head, thresholds=outcome.thresholds(sample))
 
-    sizes = np.bincount(on_sample[:, known].argmax(axis=1), minlength=known.sum()) + 1.0
+    sizes = np.bincount(sample[:, known].argmax(axis=1), minlength=known.sum()) + 1.0
     even = float(np.interp(evenness(sizes), EVENNESS, (0, 1)))
-    share = settings.class_vector_share * even
-    if not (share and outcome.exclusive and survey.neighbours.size):
+    share = settings.class_vector_share * even * kernel.smoothing
+    if not (share and outcome.exclusive):
         return head
     prior = sizes ** (1 - even)
     memberships = targets[:, known] * np.r_[np.ones(answered), trust][:, None]
@@ -124,18 +132,31 @@ def fit_head(
         settings,
         generator,
     )
-    return replace(
-        head,
-        class_vectors=class_vectors,
-        class_vector_share=share,
-        scale=settings.scale,
-    )
+    return replace(head, class_vectors=class_vectors, class_vector_share=share)
+
+
+def _undiscovered(targets: Vectors, trust: Vectors) -> float:
+    """Good and Turing's estimate: the share of answers alone in their class.
+
+    A class with a trusted name needs no discovering.
+    """
+    counts = targets.sum(axis=0)
+    unnamed = 1 - trust.sum() / len(counts)
+    return float(unnamed * ((counts == 1).sum() + 1) / (counts.sum() + 1))
+
+
+def _fewest_labels(targets: Vectors) -> float:
+    """1 once it is clear that every item has a label, and 0 if many have none."""
+    labelled = targets.any(axis=1).sum() / (len(targets) + 2)
+    return float(np.interp(labelled, (0.85, 0.97), (0, 1)))
 
 
 def _with_names(lesson: Lesson, kernel: Kernel) -> tuple[Points, Vectors, Vectors]:
     """Add the names that the answers bear out as examples, and say how far they do."""
+    judges = slice(SAMPLE)
     trust = names.trust(
-        kernel(lesson.examples, lesson.names), lesson.targets[:, lesson.named]
+        kernel(lesson.examples[judges], lesson.names),
+        lesson.targets[judges, lesson.named],
     )
     trusted = np.flatnonzero(trust >= LEAST_TRUST)
     own_class = lesson.named[trusted, None] == np.arange(lesson.targets.shape[1])

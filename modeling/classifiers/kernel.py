@@ -18,13 +18,15 @@ from modeling.types import Rows, Vectors
 # Beyond this, all examples are still learned from, but only these are compared with.
 MOST_SUPPORTS = 3000
 JITTER = 1e-3
+SHARPNESS = 1.5
+# Lets an item that is like no example fall back on the classes' base rates.
+CONSTANT = 0.5
 
 
 @dataclass(frozen=True)
 class Kernel:
     word_share: float
-    sharpness: float
-    constant: float  # Lets an item that is like no example fall back on base rates.
+    smoothing: float  # From 0, for the plain vectors, to 1.
 
     def __call__(self, first: Points, second: Points) -> Vectors:
         shared_words = (first.words @ second.words.T).toarray()
@@ -32,11 +34,14 @@ class Kernel:
 
     def by_meaning(self, first: Points, second: Points) -> Vectors:
         """Rises ever faster with the cosine."""
-        values = first.smooth @ (self.sharpness * second.smooth.T)
+        values = (
+            first.smoothed_by(self.smoothing) @ second.smoothed_by(self.smoothing).T
+        )
+        values *= SHARPNESS
         np.exp(values, out=values)
         values -= 1
-        values *= (1 - self.word_share) / math.expm1(self.sharpness)
-        values += self.constant
+        values *= (1 - self.word_share) / math.expm1(SHARPNESS)
+        values += CONSTANT
         return values
 
 
@@ -64,41 +69,49 @@ def regress(
     examples: Points,
     targets: Vectors,
     noise: Vectors,
+    *,
+    leave_out: Rows,
     rng: np.random.Generator,
 ) -> tuple[Regression, Vectors]:
-    """Fit `targets`, (examples, classes). Also returns the leave-one-out scores."""
+    """Fit `targets`, (examples, classes), each example with its own `noise` variance.
+
+    Also returns the scores that each example in `leave_out` gets from the others.
+    """
     if len(examples) > MOST_SUPPORTS:
         supports = examples[_pick_supports(targets, rng)]
-        return _regress_on_supports(kernel, supports, examples, targets, noise)
-    inverse = _invert(kernel(examples, examples) + np.diag(noise))
-    weights = inverse @ targets
-    left_out = targets - weights / inverse.diagonal()[:, None]
-    return Regression(kernel, examples, weights), left_out
+        return _regress_on_supports(
+            kernel, supports, examples, targets, noise, leave_out
+        )
+    root = _inverse_root(kernel(examples, examples) + np.diag(noise))
+    weights = root.T @ (root @ targets)
+    misses = weights[leave_out] / np.square(root[:, leave_out]).sum(axis=0)[:, None]
+    return Regression(kernel, examples, weights), targets[leave_out] - misses
 
 
 def _regress_on_supports(
-    kernel: Kernel, supports: Points, examples: Points, targets: Vectors, noise: Vectors
+    kernel: Kernel,
+    supports: Points,
+    examples: Points,
+    targets: Vectors,
+    noise: Vectors,
+    leave_out: Rows,
 ) -> tuple[Regression, Vectors]:
-    """Nystrom's approximation, whose time is linear in the examples."""
-    identity = np.eye(len(supports), dtype=np.float32)
-    whiten = _inverse_root(kernel(supports, supports) + JITTER * identity).T
-    gram, moments = identity, np.zeros((len(supports), targets.shape[1]), np.float32)
+    """Nyström's approximation, whose time is linear in the examples."""
+    gram = np.eye(len(supports), dtype=np.float32)
+    whiten = _inverse_root(kernel(supports, supports) + JITTER * gram).T
+    moments = np.zeros((len(supports), targets.shape[1]), dtype=np.float32)
     for block in blocks(len(examples)):
         precision = noise[block, None] ** -0.5
         features = kernel(examples[block], supports) @ whiten * precision
         gram += features.T @ features
         moments += features.T @ (targets[block] * precision)
     root = _inverse_root(gram)
-    spread = whiten @ root.T
-    regression = Regression(kernel, supports, spread @ (root @ moments))
-    leverage = np.concatenate(
-        [
-            np.square(kernel(examples[block], supports) @ spread).sum(axis=1)
-            for block in blocks(len(examples))
-        ]
-    )
-    kept = np.maximum(1 - leverage / noise, 1e-3)[:, None]
-    return regression, targets - (targets - regression.scores(examples)) / kept
+    regression = Regression(kernel, supports, whiten @ (root.T @ (root @ moments)))
+
+    left_out, wanted = examples[leave_out], targets[leave_out]
+    variances = np.square(kernel(left_out, supports) @ whiten @ root.T).sum(axis=1)
+    independence = np.maximum(1 - variances / noise[leave_out], JITTER)[:, None]
+    return regression, wanted - (wanted - regression.scores(left_out)) / independence
 
 
 def _pick_supports(targets: Vectors, rng: np.random.Generator) -> Rows:
@@ -111,8 +124,3 @@ def _inverse_root(matrix: Vectors) -> Vectors:
     """The inverse of the lower Cholesky factor."""
     root, _ = linalg.lapack.strtri(linalg.cholesky(matrix, lower=True), lower=True)
     return root
-
-
-def _invert(matrix: Vectors) -> Vectors:
-    root = _inverse_root(matrix)
-    return root.T @ root

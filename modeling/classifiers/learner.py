@@ -13,9 +13,10 @@ from modeling.classifiers.model import Classifier, encode, vectors_of
 from modeling.classifiers.names import wordings
 from modeling.classifiers.outcomes import OUTCOMES
 from modeling.classifiers.settings import DEFAULTS, Settings
-from modeling.classifiers.space import Points, Survey, survey
+from modeling.classifiers.space import Points
+from modeling.classifiers.survey import Survey, survey_pool
 from modeling.passages import count_words
-from modeling.selection.coverage import cover
+from modeling.selection.coverage import cover, shortlist_of
 from modeling.types import (
     Answers,
     LabelText,
@@ -30,7 +31,6 @@ from modeling.types import (
 
 # A round scores a sample of a larger pool; over the rounds, every item has its turn.
 MOST_SCORED = 30_000
-SHORTLIST = 2500
 # Perturbed texts are encoded once, and this many words take about half a second.
 VIEW_WORDS = 5000
 WORDS_A_VIEW = 50
@@ -56,8 +56,12 @@ class ClassLearner:
         self._placed_names: tuple[list[str], Points] | None = None
 
     @cached_property
+    def vectors(self) -> Vectors | None:
+        return vectors_of(self.pool, self.encoder)
+
+    @cached_property
     def survey(self) -> Survey:
-        return survey(self.texts, vectors_of(self.pool, self.encoder), self.settings)
+        return survey_pool(self.texts, self.vectors)
 
     def fit(
         self,
@@ -99,34 +103,22 @@ class ClassLearner:
     ) -> Rows:
         if not (count and len(candidates)):
             return np.zeros(0, dtype=np.intp)
-        settings = self.settings
         rng = np.random.default_rng([seed, len(answers)])
         candidates = rng.permutation(candidates)[: max(MOST_SCORED, count)]
         points = self.survey.points
-        worth, explore = np.ones(len(candidates), dtype=np.float32), 1.0
+        doubt, exploration = np.ones(len(candidates), dtype=np.float32), 1.0
         if isinstance(model, Classifier) and model.space is self.survey.space:
             probabilities = model.head.probabilities(points[candidates])
-            doubt = self.outcome.doubt(probabilities, power=settings.rarity)
-            counts = model.head.relation.counts.numpy()
-            explore = ((counts == 1).sum() + 1) / (counts.sum() + 1)
-            explore = min(1, settings.exploration * explore)
-            worth = (1 - explore) * doubt / (doubt.mean() + 1e-12) + explore
-        chances = np.minimum(1, worth / worth.sum() * SHORTLIST) + 1e-9
-        shortlist = np.argsort(rng.random(len(worth)) / chances)[
-            : max(SHORTLIST, count)
-        ]
-        weights = (worth / chances)[shortlist]
+            doubt = self.outcome.doubt(probabilities, power=self.settings.rarity)
+            exploration = min(1.0, self.settings.exploration * model.head.undiscovered)
+        shortlist, worth = shortlist_of(doubt, exploration, at_least=count, rng=rng)
         rows = candidates[shortlist]
-        chosen = cover(
-            points.plain[rows],
-            weights.astype(np.float32),
-            points.plain[list(answers)],
-            count=count,
-            reach=float(
-                settings.reach + explore * (settings.explore_reach - settings.reach)
-            ),
+        # Smoothing shows the clusters, but hides the borders between them.
+        listed, labelled = (
+            points[each].smoothed_by(exploration / 2)
+            for each in (rows, np.array(list(answers), dtype=np.intp))
         )
-        return rows[chosen]
+        return rows[cover(listed, worth, labelled, exploration, count=count)]
 
     def targets(
         self, labels: Sequence[LabelText], answers: Answers

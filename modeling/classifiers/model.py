@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from modeling.classifiers.head import Head
 from modeling.classifiers.outcomes import OUTCOMES
-from modeling.classifiers.space import Space
+from modeling.classifiers.space import Points, Space
 from modeling.classifiers.storage import load_arrays, save_arrays
 from modeling.model_files import read_manifest, write_manifest
 from modeling.types import Guess, LabelText, Mark, Pool, Prediction, Task, Vectors
@@ -51,10 +51,13 @@ class Classifier:
             part = pool.take(rows[start : start + TEXTS_AT_ONCE])
             texts = [passage.text for passage in part.passages]
             points = self.space.place(texts, vectors_of(part, self.encoder))
-            probabilities = self.head.probabilities(points) * self.head.known
-            chosen = self.head.outcome.decide(probabilities, self.head.thresholds)
-            predictions += map(self._prediction, probabilities, chosen)
+            predictions += self.predict_placed(points)
         return predictions
+
+    def predict_placed(self, points: Points) -> list[Prediction]:
+        probabilities = self.head.probabilities(points) * self.head.known
+        chosen = self.head.outcome.decide(probabilities, self.head.thresholds)
+        return list(map(self._prediction, probabilities, chosen))
 
     def _prediction(
         self, probabilities: Vectors, chosen: NDArray[np.bool_]

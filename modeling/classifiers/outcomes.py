@@ -1,5 +1,6 @@
 """Where one label an item differs from several: probabilities, answers and doubt."""
 
+import math
 from typing import Protocol
 
 import numpy as np
@@ -14,8 +15,10 @@ from modeling.types import Task, Vectors
 
 class Outcome(Protocol):
     exclusive: bool
-    line: tuple[float, float]
-    """The slope and intercept from a regression's score to a logit, before training."""
+
+    def line(self, classes: int) -> tuple[float, float]:
+        """The slope and intercept from a score to a logit, before any training."""
+        ...
 
     def loss(self, logits: Tensor, targets: Tensor) -> Tensor: ...
 
@@ -34,7 +37,9 @@ class Outcome(Protocol):
 
 class OneLabel:
     exclusive = True
-    line = (10.0, 0.0)
+
+    def line(self, classes: int) -> tuple[float, float]:
+        return 2.5 + 2.2 * math.log(classes), 0.0
 
     def loss(self, logits: Tensor, targets: Tensor) -> Tensor:
         return F.cross_entropy(logits, targets, reduction="sum")
@@ -54,7 +59,9 @@ class OneLabel:
 
 class SeveralLabels:
     exclusive = False
-    line = (12.0, -5.0)
+
+    def line(self, classes: int) -> tuple[float, float]:
+        return 12.0, -5.0
 
     def loss(self, logits: Tensor, targets: Tensor) -> Tensor:
         return F.binary_cross_entropy_with_logits(logits, targets, reduction="sum")

@@ -27,7 +27,6 @@ def save_arrays(space: Space, head: Head, path: Path) -> None:
         "lexicon": vars(space.lexicon),
         "projection": vars(space.projection),
         "graph": vars(space.graph),
-        "space": {"pull": space.pull},
         "kernel": vars(head.regression.kernel),
         "regression": {"weights": head.regression.weights},
         "supports": {"plain": supports.plain, "smooth": supports.smooth},
@@ -42,9 +41,9 @@ def save_arrays(space: Space, head: Head, path: Path) -> None:
             for name in (
                 "known",
                 "thresholds",
+                "undiscovered",
+                "fewest_labels",
                 "class_vector_share",
-                "balance",
-                "scale",
             )
         },
     }
@@ -79,7 +78,7 @@ def load_arrays(path: Path, outcome: Outcome) -> tuple[Space, Head]:
         ),
     )
     state = tensors("relation")
-    relation = Relation(state["counts"], state["line"], torch.Generator())
+    relation = Relation(state["counts"], outcome, torch.Generator())
     relation.load_state_dict(state)
     head = Head(
         outcome,
@@ -90,4 +89,4 @@ def load_arrays(path: Path, outcome: Outcome) -> tuple[Space, Head]:
         else None,
         **parts["head"],
     )
-    return Space(lexicon, projection, graph, **parts["space"]), head
+    return Space(lexicon, projection, graph), head

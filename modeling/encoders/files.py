@@ -49,10 +49,12 @@ def open_encoder(folder: Path) -> tuple[Tokenizer, PreTrainedModel]:
     return backend, network.eval()
 
 
-def copy_encoder(source: Path, target: Path) -> None:
+def copy_encoder(source: Path, target: Path, *, weights: bool = True) -> None:
     """Copy the files that `open_encoder` may read; a download's are only links."""
     for pattern in PATTERNS:
         for file in source.rglob(pattern):
+            if not weights and file.match("model*.safetensors*"):
+                continue
             copy = target / file.relative_to(source)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)

@@ -10,7 +10,7 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from modeling.encoders.files import encoder_folder
 from modeling.encoders.precision import has_bfloat16
-from modeling.taggers.reading import read
+from modeling.taggers.reading import read, to_mark
 from modeling.taggers.tags import Span, to_spans
 from modeling.taggers.training import descend, shuffled_batches
 from modeling.types import Prediction, ignore_progress
@@ -34,7 +34,8 @@ def prediction(reading, tags):
             spans[-1] = spans[-1]._replace(stop=token + 1)
         elif tag:
             spans.append(Span(kind, token, token + 1))
-    return Prediction(tuple(reading.mark(span, span.kind) for span in spans), ())
+    ranges = reading.ranges.tolist()
+    return Prediction(tuple(to_mark(span, span.kind, ranges) for span in spans), ())
 
 
 class Crf:

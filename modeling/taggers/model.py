@@ -1,8 +1,9 @@
 """A trained tagger: it predicts spans, and is stored as safetensors and JSON."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import torch
@@ -10,15 +11,16 @@ from safetensors.torch import load_file, save_file
 
 from modeling.model_files import read_manifest, write_manifest
 from modeling.taggers.network import TagNetwork
-from modeling.taggers.reading import PASSAGES_AT_ONCE, Reading, read
-from modeling.taggers.tags import Lattice, Span, without_overlaps
-from modeling.types import Guess, LabelText, Pool, Prediction
+from modeling.taggers.reading import PASSAGES_AT_ONCE, Ranges, Reading, read, to_mark
+from modeling.taggers.repeats import share_among_repeats
+from modeling.taggers.tags import Chances, Lattice, without_overlaps
+from modeling.types import Guess, LabelText, Passage, Pool, Prediction
 
 WEIGHTS = "tagger.safetensors"
 # Few answers make the network too sure of itself.
 TEMPERATURE = 1.5
 # F1 gains from any span whose chance is above half of the F1 itself.
-ENOUGH_CHANCE = 0.35
+ENOUGH_CHANCE = 0.4
 
 
 @dataclass(frozen=True)
@@ -28,20 +30,27 @@ class Tagger:
     encoder: str | None
 
     def predict(self, pool: Pool) -> list[Prediction]:
-        """Marks are in reading order and never overlap; guesses may."""
-        return [
-            self._prediction(reading, chances)
-            for start in range(0, len(pool.passages), PASSAGES_AT_ONCE)
-            for readings in [
-                read(pool.passages[start : start + PASSAGES_AT_ONCE], self.encoder)
-            ]
-            for reading, chances in zip(
-                readings, self.weigh_spans(readings), strict=True
-            )
-        ]
+        """Marks are in reading order and never overlap; guesses may.
 
-    def weigh_spans(self, readings: Sequence[Reading]) -> Iterator[dict[Span, float]]:
-        """Yield each passage's plausible spans with their chances, best first."""
+        Passages of one document inform each other, so predict them together.
+        """
+        rows_by_document = defaultdict(list)
+        for row, passage in enumerate(pool.passages):
+            rows_by_document[passage.document].append(row)
+        order = list(chain.from_iterable(rows_by_document.values()))
+        weighed = self._read_and_weigh(pool.take(order).passages)
+        predictions: dict[int, Prediction] = {}
+        for document, rows in rows_by_document.items():
+            ranges, found = zip(*islice(weighed, len(rows)), strict=True)
+            words = [tuple(document[start:end] for start, end in own) for own in ranges]
+            shared = share_among_repeats(words, found)
+            predictions.update(
+                zip(rows, map(self._prediction, ranges, shared), strict=True)
+            )
+        return [predictions[row] for row in range(len(order))]
+
+    def weigh_spans(self, readings: Sequence[Reading]) -> Iterator[Chances]:
+        """Yield each passage's plausible spans with their chances."""
         remaining = iter(readings)
         while some := list(islice(remaining, PASSAGES_AT_ONCE)):
             found = iter(self._weigh([reading for reading in some if len(reading)]))
@@ -69,7 +78,16 @@ class Tagger:
         stored = manifest["encoder"]
         return cls(network.eval(), labels, stored and (encoder or stored))
 
-    def _weigh(self, readings: Sequence[Reading]) -> list[dict[Span, float]]:
+    def _read_and_weigh(
+        self, passages: Sequence[Passage]
+    ) -> Iterator[tuple[Ranges, Chances]]:
+        """A few passages at a time, since their vectors are large."""
+        for start in range(0, len(passages), PASSAGES_AT_ONCE):
+            readings = read(passages[start : start + PASSAGES_AT_ONCE], self.encoder)
+            ranges = [reading.ranges.tolist() for reading in readings]
+            yield from zip(ranges, self.weigh_spans(readings), strict=True)
+
+    def _weigh(self, readings: Sequence[Reading]) -> list[Chances]:
         if not readings:
             return []
         lengths = [len(reading) for reading in readings]
@@ -77,9 +95,9 @@ class Tagger:
             logits = self.network(*self.network.inputs(readings), lengths)
         return Lattice(logits.numpy() / TEMPERATURE, lengths).spans()
 
-    def _prediction(self, reading: Reading, chances: dict[Span, float]) -> Prediction:
+    def _prediction(self, ranges: Ranges, chances: Chances) -> Prediction:
         marks = {
-            span: reading.mark(span, self.labels[span.kind].id) for span in chances
+            span: to_mark(span, self.labels[span.kind].id, ranges) for span in chances
         }
         chosen = without_overlaps(
             span for span in chances if chances[span] > ENOUGH_CHANCE

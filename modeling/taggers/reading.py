@@ -16,6 +16,8 @@ from modeling.words import find_tokens
 
 PASSAGES_AT_ONCE = 128
 
+Ranges = Sequence[Sequence[int]]
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -40,10 +42,9 @@ class Reading:
         ]
         return to_tags([span for span in spans if span.first < span.stop], len(self))
 
-    def mark(self, span: Span, label: int) -> Mark:
-        return Mark(
-            label, int(self.ranges[span.first, 0]), int(self.ranges[span.stop - 1, 1])
-        )
+
+def to_mark(span: Span, label: int, ranges: Ranges) -> Mark:
+    return Mark(label, ranges[span.first][0], ranges[span.stop - 1][1])
 
 
 def read(

@@ -29,6 +29,9 @@ class Span(NamedTuple):
     stop: int
 
 
+Chances = dict[Span, float]
+
+
 def count_tags(kinds: int) -> int:
     return 1 + 4 * kinds
 
@@ -93,11 +96,11 @@ class Lattice:
         joint = self.arriving * self.weights * self.leaving
         self.marginals: Table = joint / joint.sum(axis=1, keepdims=True)
 
-    def spans(self) -> list[dict[Span, float]]:
-        """Return each passage's plausible spans with their chances, best first."""
+    def spans(self) -> list[Chances]:
+        """Return each passage's plausible spans with their chances."""
         return [self._spans(first, stop) for first, stop in pairwise(self.edges)]
 
-    def _spans(self, first: int, stop: int) -> dict[Span, float]:
+    def _spans(self, first: int, stop: int) -> Chances:
         marginals = self.marginals[first:stop]
         onward = self.weights[first:stop] * self.leaving[first:stop]
         found = {}
@@ -113,10 +116,7 @@ class Lattice:
                 if chance > LEAST_CHANCE:
                     found[Span(kind, token, last + 1)] = chance
                 still_open -= chance
-        return {
-            span: float(found[span])
-            for span in sorted(found, key=lambda span: -found[span])
-        }
+        return {span: float(chance) for span, chance in found.items()}
 
 
 def _sweep(weights: Table, lengths: Sequence[int], transitions: Table) -> Table:

@@ -8,6 +8,7 @@ from seqeval.metrics import f1_score
 
 from modeling.augmentation.mentions import Replacer
 from modeling.metrics import count_matches, macro_f1, micro_f1
+from modeling.taggers.repeats import share_among_repeats
 from modeling.taggers.tags import (
     LEAST_CHANCE,
     Lattice,
@@ -72,6 +73,17 @@ def test_span_chances_equal_a_sum_over_every_valid_sequence():
 def test_logits_that_are_sure_of_an_invalid_sequence_still_give_chances():
     logits = np.tile([0.0, 0, 5000, 0, 0], (400, 1))
     assert list(Lattice(logits, [400]).spans()[0]) == [Span(0, 0, 400)]
+
+
+def test_repeats_of_a_phrase_vote_unless_they_are_part_of_a_longer_span():
+    passages = [("in", "Oslo"), ("to", "Oslo"), ("Oslo", "won"), ("Bank", "of", "Oslo")]
+    found = [{Span(0, 1, 2): 0.9}, {Span(0, 1, 2): 0.9}, {}, {Span(1, 0, 3): 0.8}]
+
+    shared = share_among_repeats(passages, found)
+
+    assert shared[0] == {Span(0, 1, 2): pytest.approx(0.69)}
+    assert shared[2] == {Span(0, 0, 1): pytest.approx(0.42)}
+    assert shared[3] == found[3]
 
 
 def test_the_scorer_agrees_with_seqeval():

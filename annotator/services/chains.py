@@ -40,10 +40,10 @@ def links_of(answers: QuerySet[Answer]) -> dict[int, Links]:
         passage__in=answers.values("passage"), links__isnull=False
     )
     newest_first = defaultdict(list)
-    for passage, *row in said.order_by("-pk").values_list(
+    for passage, pk, author, links in said.order_by("-pk").values_list(
         "passage", "pk", "author", "links"
     ):
-        newest_first[passage].append(row)
+        newest_first[passage].append((pk, author, links or []))
     found: dict[int, Links] = {}
     if newest_first:
         for pk, passage, author, source in answers.values_list(

@@ -21,11 +21,11 @@ def add_suggestions(user: User, item: Item, parts: Sequence[Part]) -> None:
     """Suggest with no wait: the model speaks only for the passages in its queue."""
     unread = _open_to_suggestions(parts)
     ids = {part.passage.pk for part in unread}
-    queued = Lease.objects.filter(passage__item=item, prediction__isnull=False)
+    queued = Lease.objects.filter(passage__item=item)
     predicted = [
         mark
         for passage, prediction in queued.values_list("passage", "prediction")
-        if passage in ids
+        if prediction and passage in ids
         for mark in prediction["marks"]
     ]
     _suggest(user, item, unread, predicted)

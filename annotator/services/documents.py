@@ -121,9 +121,11 @@ def _fill_in(parts: list[Part], passages: QuerySet[Passage]) -> None:
     shown = {part.answer_id: part for part in parts if part.answer_id}
     answers = Answer.objects.current().filter(passage__in=passages)
     marks = AnswerMark.objects.filter(answer__in=answers).order_by("start", "end")
-    for answer, *mark in marks.values_list("answer", "label", "start", "end"):
+    for answer, label, start, end in marks.values_list(
+        "answer", "label", "start", "end"
+    ):
         if answer in shown:
-            shown[answer].marks.append(Mark(*mark))
+            shown[answer].marks.append(Mark(label, start, end))
     for answer, links in links_of(answers).items():
         if answer in shown:
             shown[answer].links = links

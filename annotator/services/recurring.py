@@ -25,10 +25,31 @@ PHRASE_LENGTHS = range(2, 201)
 UNSETTLED_IDS = 500
 CHUNK = 5000
 
+# Built once: that takes longer than running it, and it runs for every card.
+_FINAL_MARKS = (
+    AnswerMark.objects.filter(
+        ~Q(answer__passage__origin__in=Import.objects.filter(published=False)),
+        answer__passage__final=F("answer"),
+        answer__passage__side=Side.POOL,
+    )
+    .order_by("-pk")
+    .values_list(
+        "pk", "label", "answer__passage", "answer__passage__missing", "answer__author"
+    )
+)
+
 
 class _Memory:
     def __init__(self, project_id: int) -> None:
-        self._project_id = project_id
+        # Not a join, which the database would start from all the project's answers.
+        ours = Answer.objects.current().filter(
+            pk=OuterRef("answer"), project=project_id
+        )
+        self._rows = (
+            AnswerMark.objects.filter(Exists(ours))
+            .order_by("-pk")
+            .values_list("pk", "answer__passage__item", "start", "end")
+        )
         self._lock = threading.Lock()
         self._index = PhraseIndex()
         self._marks: dict[str, deque[int]] = {}
@@ -45,14 +66,8 @@ class _Memory:
         newest = AnswerMark.objects.aggregate(pk=Max("pk", default=0))["pk"]
         if newest <= self._seen:
             return
-        # Not a join, which the database would start from all the project's answers.
-        ours = Answer.objects.current().filter(
-            pk=OuterRef("answer"), project=self._project_id
-        )
-        new = AnswerMark.objects.filter(Exists(ours), pk__gt=self._seen).order_by("-pk")
-        rows = new.values_list("pk", "answer__passage__item", "start", "end")
-        phrases = sorted(_phrases_of(rows[:MARKS_READ_AT_ONCE]))
-        for pk, phrase in phrases:
+        new = self._rows.filter(pk__gt=self._seen)[:MARKS_READ_AT_ONCE]
+        for pk, phrase in sorted(_phrases_of(new)):
             self._seen = pk
             if len(phrase) not in PHRASE_LENGTHS:
                 continue
@@ -89,17 +104,10 @@ def recurring_matcher(
     does another person's answer while its passage waits for a second opinion.
     """
     phrase_of = _memory_of(project.pk, project.created_at).marks_for(text)
-    standing = AnswerMark.objects.filter(
-        Q(answer__passage__missing=0) | Q(answer__author=user_id),
-        ~Q(answer__passage__origin__in=Import.objects.filter(published=False)),
-        answer__passage__final=F("answer"),
-        answer__passage__side=Side.POOL,
-    ).order_by("-pk")
     votes: dict[str, Counter[int]] = defaultdict(Counter)
     for ids in batched(sorted(phrase_of, reverse=True), CHUNK):
-        rows = standing.filter(pk__in=ids).values_list("pk", "label", "answer__passage")
-        for pk, label, passage in rows:
-            if passage not in apart_from:
+        for pk, label, passage, missing, author in _FINAL_MARKS.filter(pk__in=ids):
+            if passage not in apart_from and (not missing or author == user_id):
                 votes[phrase_of[pk]][label] += 1
     # Of labels that tie, `most_common` gives the first counted: the newest.
     labels = {phrase: tally.most_common(1)[0][0] for phrase, tally in votes.items()}

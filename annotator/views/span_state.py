@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from django.db.models import Q
+
 from annotator.models import Answer, AnswerMark, Passage, Project, User
 from annotator.services.answers import OWN
 from annotator.services.chains import Links, links_of
@@ -95,11 +97,16 @@ def _context(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _marks_around(user: User, passage: Passage, start: int, end: int) -> list[Mark]:
-    near = Passage.objects.filter(item=passage.item_id, start__lt=end, end__gt=start)
-    mine = Answer.objects.current().filter(
-        passage__in=near.exclude(pk=passage.pk), author=user, source__in=OWN
+    marks = AnswerMark.objects.filter(
+        Q(start__lt=passage.start) | Q(start__gte=passage.end),
+        start__lt=end,
+        end__gt=start,
+        answer__passage__item=passage.item_id,
+        answer__passage__start__lt=end,
+        answer__author=user,
+        answer__source__in=OWN,
+        answer__superseded_at=None,
     )
-    marks = AnswerMark.objects.filter(answer__in=mine, start__lt=end, end__gt=start)
     return [
         Mark(label, max(start, first or 0), min(end, last or 0))
         for label, first, last in marks.values_list("label", "start", "end")

@@ -34,7 +34,9 @@ class ProjectStatus(ProjectEndpoint):
         """Progress, the model in use, and what the workers are doing."""
         status = status_of(self.project)
         model = {"model": status.version.number if status.version else None}
-        return self.show(vars(status) | vars(progress_of(self.project)) | model)
+        return self.show(
+            vars(status) | vars(progress_of(self.project, self.role)) | model
+        )
 
 
 class Train(ProjectEndpoint):

@@ -78,7 +78,7 @@ class Scores(ProjectEndpoint):
     def get(self, request: Request, project_id: int) -> Response:
         """The scores of the model in use, its learning curve, and the forecast."""
         project = self.project
-        headline, progress = headline_of(project), progress_of(project)
+        headline, progress = headline_of(project), progress_of(project, self.role)
         curve = curve_of(project) if headline else []
         scores: dict[str, Any] = (
             vars(headline) if headline else {"why_no_score": why_no_score(project)}

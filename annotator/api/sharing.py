@@ -100,8 +100,7 @@ class AssignmentDetail(ProjectEndpoint):
 
     def delete(self, request: Request, project_id: int, user_id: int) -> Response:
         """Take back all that waits for one member."""
-        assignee = people.member_with(self.project, user_id).user
-        sharing.unassign(self.project, assignee, by=self.user)
+        sharing.unassign(self.project, user_id, by=self.user)
         return Response(status=204)
 
 

@@ -76,8 +76,8 @@ class AssignmentForm(ImportForm):
         max_value=sharing.MOST_ASSIGNED_AT_ONCE,
     )
     origin = ImportChoice(None, label="From", empty_label="Any import", required=False)
-    column = forms.CharField(label="Where the column (optional)", required=False)
-    value = forms.CharField(label="Has the value", required=False)
+    column = forms.CharField(label="Only if this column", required=False)
+    value = forms.CharField(label="Has this value", required=False)
 
     def __init__(self, project: Project, data: QueryDict | None = None) -> None:
         super().__init__(project, data)

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from django.db.models import QuerySet, prefetch_related_objects
 
 from annotator.models import Answer, Passage, Project, Source
+from annotator.models.items import DISPUTED
 from annotator.services.seats import all_seats
 from modeling.types import Mark
 
@@ -87,6 +88,10 @@ def _close(passages: Sequence[Passage]) -> None:
 
 def labelled_passages(project: Project) -> QuerySet[Passage]:
     return Passage.objects.published().filter(project=project, final__isnull=False)
+
+
+def disputed_passages(project: Project) -> QuerySet[Passage]:
+    return Passage.objects.filter(DISPUTED, project=project)
 
 
 def final_marks(passages: QuerySet[Passage]) -> dict[int, list[Mark]]:

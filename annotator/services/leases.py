@@ -52,7 +52,7 @@ def _renew(project: Project, user: User) -> Lease | None:
 
 def _lease_known_answer(project: Project, user: User) -> Lease | None:
     """Now and then, at no pace that can be learnt. Reviewers can look them up."""
-    chance = Random(f"{project.salt} {user.pk} {project.answers_given}")
+    chance = Random(f"{project.salt} {project.answers_given}")
     if chance.randrange(100) >= project.known_percent:
         return None
     if not project.memberships.filter(user=user, role=Role.ANNOTATOR).exists():

@@ -6,9 +6,8 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotator.models import Answer, Passage, Project, Source, User
-from annotator.models.items import DISPUTED
 from annotator.services.comments import open_flags
-from annotator.services.finals import COUNTING
+from annotator.services.finals import COUNTING, disputed_passages
 from annotator.services.mistakes import likely_mistakes
 from annotator.services.people import has_company
 from modeling.types import Mark
@@ -43,7 +42,7 @@ class Case:
 
 def waiting(project: Project) -> dict[str, QuerySet[Any, int]]:
     """Passage ids in order, for each of the `REASONS`."""
-    disputed = Passage.objects.filter(DISPUTED, project=project)
+    disputed = disputed_passages(project)
     flagged = open_flags(project).order_by("passage").distinct()
     return {
         "disagreements": disputed.order_by("pk").values_list("pk", flat=True),

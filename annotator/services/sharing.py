@@ -116,11 +116,12 @@ def assign(
 
 
 @transaction.atomic
-def unassign(project: Project, assignee: User, *, by: User) -> int:
+def unassign(project: Project, user_id: int, *, by: User) -> None:
+    """It asks for no membership, which the Django admin may have deleted."""
     take_turn(project)
-    if freed := project.passages.filter(assignee=assignee).update(assignee=None):
+    if freed := project.passages.filter(assignee=user_id).update(assignee=None):
+        assignee = User.objects.get(pk=user_id)
         record_event(project, by, f"took {counted(freed, 'item')} back from {assignee}")
-    return freed
 
 
 def assigned_counts(project: Project) -> dict[int, int]:

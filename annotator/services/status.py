@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from django.db.models import Sum
 
-from annotator.models import Job, ModelVersion, Project
+from annotator.models import Job, ModelVersion, Project, Role
 from annotator.services.encoders import encoder_title
-from annotator.services.finals import labelled_passages
+from annotator.services.finals import disputed_passages, labelled_passages
 from annotator.services.jobs import KINDS, jobs_to_show, silent_queues
 from annotator.services.versions import current_version
 
@@ -26,12 +26,14 @@ class Status:
     worker_missing: bool
 
 
-def progress_of(project: Project) -> Progress:
+def progress_of(project: Project, role: int = Role.LEAD) -> Progress:
+    """An annotator's count keeps disputed passages: a drop would betray an answer."""
+    disputed = disputed_passages(project).count() if role < Role.REVIEWER else 0
     totals = project.imports.filter(published=True).aggregate(
         items=Sum("item_count", default=0), passages=Sum("passage_count", default=0)
     )
     return Progress(
-        labelled=labelled_passages(project).count(),
+        labelled=labelled_passages(project).count() + disputed,
         total=totals["passages"],
         unit="items" if totals["items"] == totals["passages"] else "passages",
     )

@@ -51,7 +51,7 @@ def next_card(
         earlier = starting_point(lease.passage)
         card = passage_card(request, lease.passage, show_suggestion(lease), earlier)
     return card | {
-        "progress": progress_of(project),
+        "progress": progress_of(project, request.role),
         "last_answer": answers_by(request.user, project).first(),
     }
 

@@ -47,7 +47,7 @@ ORDERS: dict[str, Callable[[LabelRow], Any]] = {
 
 @project_view(Role.ANNOTATOR)
 def dashboard(request: ProjectRequest) -> HttpResponse:
-    progress = progress_of(request.project)
+    progress = progress_of(request.project, request.role)
     stamp = _stamp(request, progress)
     if request.htmx and request.headers.get("X-Shown") == stamp:
         return HttpResponse(status=204)  # Nothing is new, so the page is left alone.
@@ -61,7 +61,8 @@ def dashboard(request: ProjectRequest) -> HttpResponse:
 def overview_of(project: Project) -> tuple[Project, Progress, Headline | None, str]:
     """For the list of projects. The last is the line of its trend."""
     trend = charts.draw_trend(curve_of(project), "micro_f1")
-    return project, progress_of(project), headline_of(project), trend
+    progress = progress_of(project, project.role)  # type: ignore[attr-defined]
+    return project, progress, headline_of(project), trend
 
 
 def _stamp(request: ProjectRequest, progress: Progress) -> str:

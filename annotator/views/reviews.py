@@ -37,13 +37,12 @@ def review_queue(request: ProjectRequest) -> HttpResponse:
     places = Paginator(waiting(request.project)[queue], 1)
     places.count = counts[queue]
     place = places.get_page(request.GET.get("at"))
+    mine = reviews.reviews_of(request.project).filter(author=request.user)
     context |= {
         "queue": queue,
         "place": place,
         "here": f"queue={queue}&at={place.number}",
-        "last_review": reviews.reviews_of(request.project)
-        .filter(author=request.user)
-        .first(),
+        "last_review": mine.first(),
     }
     for passage_id in place:
         context |= _case(request, _passage(request, passage_id))

@@ -8,8 +8,8 @@ from django.views.decorators.http import require_POST
 
 from annotator.forms.base import cleaned
 from annotator.forms.team import AssignmentForm, KnownAnswersForm, SharingForm
-from annotator.models import Role
-from annotator.services import known_answers, people, sharing
+from annotator.models import Role, User
+from annotator.services import known_answers, sharing
 from annotator.services.events import counted
 from annotator.views.base import ProjectRequest, go_back, project_view
 
@@ -22,14 +22,12 @@ def sharing_page(request: ProjectRequest) -> HttpResponse:
         sharing.change_sharing(project, by=request.user, **form.cleaned_data)
         messages.success(request, "Saved. It holds for later imports too.")
         return redirect("sharing", project.pk)
-    members = list(people.members_of(project))
     waiting = sharing.assigned_counts(project)
+    assignees = User.objects.filter(pk__in=waiting).order_by("username")
     context = {
         "form": form,
-        "team_size": len(members),
-        "assigned": [
-            (m.user, waiting[m.user_id]) for m in members if m.user_id in waiting
-        ],
+        "team_size": project.memberships.count(),
+        "assigned": [(user, waiting[user.pk]) for user in assignees],
         "assignment_form": AssignmentForm(project),
         "known": project.known_answers.count(),
         "known_form": KnownAnswersForm(project),
@@ -58,8 +56,7 @@ def assign(request: ProjectRequest) -> HttpResponseBase:
 @project_view(Role.LEAD)
 @require_POST
 def unassign(request: ProjectRequest, user_id: int) -> HttpResponseBase:
-    member = people.member_with(request.project, user_id)
-    sharing.unassign(request.project, member.user, by=request.user)
+    sharing.unassign(request.project, user_id, by=request.user)
     return go_back(request)
 
 

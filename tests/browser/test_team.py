@@ -85,7 +85,7 @@ def test_three_people_go_from_invitation_through_review_to_the_right_export(
                 page.get_by_role("button", name="Flag for review").click()
                 expect(page.get_by_text("Flagged for a reviewer.")).to_be_visible()
             choose_by_typing(page, WORK[text][number])
-    expect(team[1].get_by_text("Nothing is left for you")).to_be_visible()
+    expect(team[1].locator("#card .empty")).to_be_visible()
 
     tab(lead, "Dashboard")
     expect(lead.locator("#agreement")).to_contain_text("50%")

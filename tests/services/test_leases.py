@@ -257,7 +257,8 @@ def cost_of(action):
     return pages
 
 
-def test_no_path_through_the_queue_scans_100_000_items(db):
+def test_no_path_through_the_queue_scans_100_000_items(transactional_db):
+    """Not `db`: a rollback would leave PostgreSQL misleading statistics."""
     project = make_project(numbered(10))
     want(project, 2)
     project.passages.filter(pk=passages_of(project)[0].pk).update(side=Side.RESERVED)

@@ -73,7 +73,7 @@ def test_an_assignment_that_ends_frees_the_item(lead, ending):
     if ending == "skip":
         answer(next_passage(project, other), other, skipped=True)
     elif ending == "take back":
-        unassign(project, other, by=lead)
+        unassign(project, other.pk, by=lead)
     else:
         next_passage(project, other)
         remove_member(member_with(project, other.pk), by=lead)

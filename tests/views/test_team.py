@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -90,6 +92,22 @@ def test_annotators_are_not_shown_the_agreement(client, lead):
     client.force_login(make_user(project))
 
     assert 'id="agreement"' not in client.get(project.get_absolute_url()).text
+
+
+def test_the_progress_does_not_tell_an_annotator_whether_they_agreed(client, lead):
+    project = make_project(numbered(2), lead=lead)
+    passage, user = project.passages.first(), make_user(project)
+    answer(passage, lead, "a")
+    client.force_login(user)
+    root = project.get_absolute_url()
+
+    def meters_after(label):
+        answer(passage, user, label)
+        pages = [client.get(page).text for page in ["/", root, f"{root}label/"]]
+        status = client.get(f"/api{root}status/").json()["labelled"]
+        return [re.search(r'<progress value="(\d+)', page)[1] for page in pages], status
+
+    assert meters_after("a") == meters_after("b") == (["1"] * 3, 1)
 
 
 def test_the_forms_change_roles_assign_and_add_known_answers(client, lead):

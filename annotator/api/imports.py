@@ -44,6 +44,9 @@ class ReadOptionsSerializer(serializers.Serializer):
     labels_are_random = serializers.BooleanField(
         required=False, allow_null=True, help_text="Then they may score the model."
     )
+    is_test_set = serializers.BooleanField(
+        required=False, allow_null=True, help_text="It scores, and never trains."
+    )
 
 
 class UploadSerializer(ReadOptionsSerializer):
@@ -100,6 +103,7 @@ class ImportList(ProjectEndpoint):
             author=self.user,
             options=_options(body, {}),
             labels_are_random=bool(body.get("labels_are_random")),
+            is_test_set=bool(body.get("is_test_set")),
         )
         if not body["draft"]:
             imports.start_import(origin)
@@ -147,6 +151,7 @@ class StartImport(ImportEndpoint):
             origin,
             _options(body, origin.options),
             labels_are_random=body.get("labels_are_random"),
+            is_test_set=body.get("is_test_set"),
         )
         return self.show(origin, status=202)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Sum
 from django.db.models.functions import Least
 
-from annotator.models import HeldOutPredictions, ModelVersion, Project, Scorecard
+from annotator.models import HeldOutPredictions, Label, ModelVersion, Project, Scorecard
 from annotator.services.scores import Scores, scores_from
 from annotator.services.versions import kept_versions
 
@@ -49,6 +49,13 @@ def place_on_curve(version: ModelVersion) -> None:
     HeldOutPredictions.objects.filter(
         version__project=version.project, version__on_curve=False, version__pinned=False
     ).delete()
+
+
+def follow_merge(label: Label, into: Label) -> None:
+    """From now on, an earlier model that says `label` is taken to say `into`."""
+    kept = HeldOutPredictions.objects.filter(version__project=label.project)
+    for pk, merges in list(kept.values_list("pk", "merges")):
+        kept.filter(pk=pk).update(merges=[*merges, [label.pk, into.pk]])
 
 
 def hours_worked(project: Project) -> float:

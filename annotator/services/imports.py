@@ -41,6 +41,7 @@ def receive_files(
     author: User | None,
     options: ReadOptions | None = None,
     labels_are_random: bool = False,
+    is_test_set: bool = False,
 ) -> Import:
     """Keep the files for an "import" job, whose subject is the returned row's id."""
     for file in files:
@@ -58,6 +59,7 @@ def receive_files(
         files=stored,
         options=asdict(options or ReadOptions()),
         labels_are_random=labels_are_random,
+        is_test_set=is_test_set,
     )
 
 
@@ -130,6 +132,7 @@ def start_import(
     options: ReadOptions | None = None,
     *,
     labels_are_random: bool | None = None,
+    is_test_set: bool | None = None,
 ) -> None:
     if state_of(origin) not in ("draft", "failed"):
         return  # A second click.
@@ -137,8 +140,10 @@ def start_import(
         origin.options = asdict(options)
     if labels_are_random is not None:
         origin.labels_are_random = labels_are_random
+    if is_test_set is not None:
+        origin.is_test_set = is_test_set
     with transaction.atomic():
-        origin.save(update_fields=["options", "labels_are_random"])
+        origin.save(update_fields=["options", "labels_are_random", "is_test_set"])
         request_job(origin.project, "import", subject=origin.pk)
 
 

@@ -68,13 +68,15 @@ def _follow_earlier_twins(origin: Import, earlier: QuerySet[Passage]) -> None:
 
 def _let_old_labels_train(origin: Import, earlier: QuerySet[Passage]) -> None:
     """They are seldom a random sample. The score is then for the other items."""
+    reserved = origin.project.passages.filter(side=Side.RESERVED)
+    brought = Q(final__source=Source.IMPORT, final__created_at=origin.created_at)
     scoring = earlier.filter(side=Side.RESERVED).filter(
-        Q(served=True) | Q(final__isnull=False)
+        Q(served=True) | Q(final__isnull=False) & ~brought
     )
-    old_labels = origin.passages.filter(
-        side=Side.RESERVED, final__isnull=False
-    ).exclude(item__draw__in=scoring.values("item__draw"))
-    _move(origin.project.passages.filter(side=Side.RESERVED), old_labels, Side.POOL)
+    old_labels = reserved.filter(brought).exclude(
+        item__draw__in=scoring.values("item__draw")
+    )
+    _move(reserved, old_labels, Side.POOL)
 
 
 def _move(passages: QuerySet[Passage], twins: QuerySet[Passage], side: Side) -> None:
@@ -122,18 +124,23 @@ def scoring_passages(project: Project) -> QuerySet[Passage]:
     The run passes over a passage that was skipped, or that someone picked by hand.
     Imported labels that are a random sample need no run, until more texts arrive.
     """
-    sample = _random_sample(project)
-    waiting = sample.filter(served=False, missing__gt=0)
-    imported = Answer.objects.filter(passage=OuterRef("pk"), source=Source.IMPORT)
-    imported_at_random = Q(Exists(imported), origin__labels_are_random=True)
-    labelled = sample.filter(
-        Q(served=True) | imported_at_random, final__isnull=False
-    ).exclude(final__source=Source.BULK)
-    if not (gap := waiting.first()):
-        return labelled
-    newest = waiting.order_by("-origin").values_list("origin", flat=True)[0]
-    vouched = Q(served=False, origin__gte=newest)
-    return labelled.filter(Q(draw__lt=gap.draw) | vouched)
+    labelled = _random_sample(project).filter(final__isnull=False)
+    labelled = labelled.exclude(final__source=Source.BULK)
+    at_random = project.imports.filter(published=True, labels_are_random=True)
+    in_run = Q(served=True) | _labelled_by(at_random)
+    upcoming = upcoming_passages(project)
+    if not (gap := upcoming.first()):
+        return labelled.filter(in_run)
+    newest = upcoming.order_by("-origin").values_list("origin", flat=True)[0]
+    vouched = _labelled_by(at_random.filter(pk__gte=newest))
+    return labelled.filter(in_run & Q(draw__lt=gap.draw) | vouched)
+
+
+def _labelled_by(imports: QuerySet[Import]) -> Q:
+    """An import's answers bear its time, even those to items that were here before."""
+    times = imports.values_list("created_at", flat=True)
+    answers = Answer.objects.filter(source=Source.IMPORT, created_at__in=list(times))
+    return Q(Exists(answers.filter(passage=OuterRef("pk"))))
 
 
 def upcoming_passages(project: Project) -> QuerySet[Passage]:

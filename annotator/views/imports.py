@@ -71,8 +71,11 @@ def _preview(request: ProjectRequest, origin: Import) -> HttpResponse:
     if (chosen := columns_form.applied_to(options)) != options:
         preview = preview_import(origin, chosen)
     are_random = "labels_are_random" in request.POST
+    is_test_set = "is_test_set" in request.POST
     if "start" in request.POST and not file_form.errors and not columns_form.errors:
-        service.start_import(origin, chosen, labels_are_random=are_random)
+        service.start_import(
+            origin, chosen, labels_are_random=are_random, is_test_set=is_test_set
+        )
         return redirect("import", origin.project_id, origin.pk)
     file_form.suit(preview.choices, task=task)
     context = {
@@ -81,6 +84,7 @@ def _preview(request: ProjectRequest, origin: Import) -> HttpResponse:
         "file_form": file_form,
         "columns_form": columns_form,
         "labels_are_random": are_random,
+        "is_test_set": is_test_set,
     }
     template = "imports/_preview.html" if request.htmx else "imports/preview.html"
     return render(request, template, context)

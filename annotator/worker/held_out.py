@@ -1,6 +1,7 @@
 """The passages that score a model, and what each model said of them."""
 
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any
 
 from django.db.models import QuerySet
@@ -8,7 +9,6 @@ from django.db.models import QuerySet
 from annotator.models import HeldOutPredictions, ModelVersion, Passage, Project
 from annotator.services import reserve
 from annotator.services.finals import final_marks
-from annotator.services.suggestions import among
 from annotator.services.testsets import passages_of_test_set
 from annotator.worker.versions import open_model
 from annotator.worker.workspace import Workspace
@@ -72,7 +72,7 @@ class HeldOut:
     ) -> dict[int, Prediction]:
         """For all of the sample's answers, and for some of its upcoming passages."""
         kept = HeldOutPredictions.objects.filter(version=version)
-        stored = kept.values_list("by_passage", flat=True).first() or {}
+        stored, merges = kept.values_list("by_passage", "merges").first() or ({}, [])
         needed = [pk for pk in sample.truth if str(pk) not in stored]
         if needed and stored_only:
             raise TooSlow
@@ -80,9 +80,12 @@ class HeldOut:
             ahead = [pk for pk in sample.upcoming if str(pk) not in stored]
             stored |= self._predict(version, needed, ahead)
             kept.update_or_create(version=version, defaults={"by_passage": stored})
-        labels = set(self.labels)
+        labels = {label: label for label in self.labels}
+        for old, new in reversed(merges):
+            if new in labels:
+                labels[old] = labels[new]
         return {
-            pk: among(labels, _from_json(stored[str(pk)]))
+            pk: _from_json(stored[str(pk)], labels)
             for pk in sample.documents
             if str(pk) in stored
         }
@@ -114,7 +117,14 @@ def _to_json(prediction: Prediction) -> list[Any]:
     ]
 
 
-def _from_json(rows: list[Any]) -> Prediction:
-    guesses = tuple(Guess(Mark(*row[:3]), row[3]) for row in rows)
-    given = (guess.mark for guess, row in zip(guesses, rows, strict=True) if row[4])
-    return Prediction(tuple(given), guesses)
+def _from_json(rows: list[Any], labels: dict[int, int]) -> Prediction:
+    """`labels` says what each label has become. Those that are gone are left out."""
+    chances: dict[Mark, float] = {}
+    given: dict[Mark, None] = {}
+    for label, start, end, confidence, was_given in rows:
+        if label in labels:
+            mark = Mark(labels[label], start, end)
+            chances.setdefault(mark, confidence)  # The best guesses come first.
+            if was_given:
+                given[mark] = None
+    return Prediction(tuple(given), tuple(starmap(Guess, chances.items())))

@@ -115,7 +115,8 @@ class Scorer:
             }
             for version, draws in scored
         ]
-        self.card.update(curve=curve, trends=_trends(scored), updated_at=timezone.now())
+        trends = _trends(scored, classes=len(held_out.labels))
+        self.card.update(curve=curve, trends=trends, updated_at=timezone.now())
 
     def _draw(self, tally: Tally) -> dict[str, Draws]:
         counts = tally.counts()
@@ -146,7 +147,9 @@ def _estimates(draws: dict[str, Draws]) -> dict[str, Estimate]:
     return {name: Estimate.of(values) for name, values in draws.items()}
 
 
-def _trends(scored: list[tuple[ModelVersion, dict[str, Draws]]]) -> dict[str, Any]:
+def _trends(
+    scored: list[tuple[ModelVersion, dict[str, Draws]]], *, classes: int
+) -> dict[str, Any]:
     # The leap from word counts to a language model is no gain from labels.
     alike = [
         (v, draws) for v, draws in scored if v.encoder or not scored[-1][0].encoder
@@ -156,7 +159,7 @@ def _trends(scored: list[tuple[ModelVersion, dict[str, Draws]]]) -> dict[str, An
         points = [
             (v.trained_on, draws[metric]) for v, draws in alike if metric in draws
         ]
-        if points and (trend := fit_trend(*zip(*points, strict=True))):
+        if points and (trend := fit_trend(*zip(*points, strict=True), classes=classes)):
             trends[metric] = trend
     return trends
 

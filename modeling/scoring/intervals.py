@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import ndtri, stdtrit
 
 from modeling.metrics import precision_recall_f1
-from modeling.scoring.macro import TINY, draw_macro
-from modeling.scoring.resampling import Draws, Resamples
+from modeling.scoring.macro import draw_macro
+from modeling.scoring.resampling import TINY, Draws, Resamples
 from modeling.scoring.tally import Tally
 
 MACRO = ["macro_precision", "macro_recall", "macro_f1"]
@@ -16,6 +17,7 @@ MIN_PASSAGES = 20
 MIN_DOCUMENTS = 8
 MIN_MARKS = 20
 MIN_EXAMPLES_OF_A_LABEL = 5
+MOST_NEVER_SAID = 0.05  # Of the labels. One that the model never gave has no precision.
 
 
 class Estimate(NamedTuple):
@@ -54,16 +56,22 @@ def draw_scores(tally: Tally, uses: NDArray[np.integer]) -> dict[str, Draws]:
     sums = Resamples.of(tally, rng)
     totals = np.stack([sums.right, sums.spurious, sums.missed], axis=-1).sum(axis=1)
     luck = _luck(sums)
-    micro = precision_recall_f1(_with_unseen_document(totals, tally, rng))
-    plain = plain_scores(tally)
-    scores = {}
-    for name, draws in zip(MACRO, draw_macro(sums, uses, rng), strict=True):
-        # The plain average stands unless the draws show it to be biased.
-        draws[0] = np.clip(plain[name], *np.quantile(draws[1:], [0.3, 0.7]))
-        scores[name] = draws
-    for name, draws in zip(MICRO, micro, strict=True):
-        scores[name] = _without_luck(draws, luck)
-    return scores
+    micro = precision_recall_f1(_with_unseen_passage(totals, tally, rng))
+    scores = {
+        name: _without_luck(draws, luck)
+        for name, draws in zip(MICRO, micro, strict=True)
+    }
+    # With more labels than passages, nothing shows whether some labels are rare.
+    if len(tally.answered) >= np.count_nonzero(uses):
+        plain = plain_scores(tally)
+        for name, draws in zip(MACRO, draw_macro(sums, uses, rng), strict=True):
+            # The plain average stands unless the draws show it to be biased.
+            draws[0] = np.clip(plain[name], *np.quantile(draws[1:], [0.4, 0.6]))
+            scores[name] = draws
+        if (sums.usual_said[0] == 0).mean(where=uses > 0) > MOST_NEVER_SAID:
+            del scores["macro_precision"]
+    documents = max(3, tally.effective_documents())
+    return {name: _widened(draws, documents) for name, draws in scores.items()}
 
 
 def plain_scores(tally: Tally) -> dict[str, float]:
@@ -89,18 +97,31 @@ def estimate_labels(tally: Tally) -> list[Estimate | None]:
     ]
 
 
-def _with_unseen_document(
+def _with_unseen_passage(
     totals: Draws, tally: Tally, rng: np.random.Generator
 ) -> Draws:
-    """Add half a document that is all right, and half a one that is all wrong.
+    """Add half a passage that is all right, and half of one that is all wrong.
 
     This is Jeffreys' prior. Without it, 20 right out of 20 would leave no doubt.
     """
     right, _, missed = totals[0]
-    marks = max(1, (right + missed) / tally.count_documents())
+    marks = max(1, (right + missed) / tally.answered.sum())
     unseen = marks * rng.gamma(0.5, size=(len(totals), 2))[:, [0, 1, 1]]
     unseen[0] = 0
     return totals + unseen
+
+
+def _widened(draws: Draws, count: float) -> Draws:
+    """A bootstrap is too narrow on few documents, as the normal is beside Student's t.
+
+    Hesterberg 2015, "What Teachers Should Know About the Bootstrap".
+    """
+    factor = (
+        stdtrit(count - 1, 0.975) / ndtri(0.975) * np.sqrt((count + 1) / (count - 1))
+    )
+    centre = np.median(draws[1:])
+    draws[1:] = (centre + factor * (draws[1:] - centre)).clip(0, 1)
+    return draws
 
 
 def _luck(sums: Resamples) -> Draws:

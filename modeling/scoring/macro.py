@@ -1,22 +1,33 @@
-"""Macro-F1 from a sample in which many labels have few examples, or none.
+"""Macro-averages from a sample in which many labels have few examples, or none.
 
 The plain average is biased there: it leaves out the rare labels that the sample
-missed, which are the model's worst, and one example makes a label's F1 0 or 1. So each
-label's precision and misses are drawn from a posterior. Its prior is the model's own
-confidence, recalibrated on the whole sample, and the label's answers soon outweigh it.
+missed, and those are the model's worst. So each label's precision and recall are drawn
+from a posterior, whose prior a few answers outweigh. What a small sample cannot tell,
+such as how much worse the rare labels fare, differs from draw to draw, and so widens
+the interval. `benchmarks.scores` checks the result.
 """
+
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from modeling.metrics import precision_recall_f1
-from modeling.scoring.resampling import DRAWS, Draws, Resamples
+from modeling.scoring.resampling import DRAWS, TINY, Draws, Resamples
 
-# How many answers each prior is worth. It is not known, so every draw takes its own.
-PRECISION_PRIOR = (1.5, 8.0)
-MISSES_PRIOR = (0.4, 2.0)
-TINY = 1e-6
+Flags = NDArray[np.bool_]
+EACH_DRAW = (1 + DRAWS, 1)
+
+# The least and the most answers that a prior is worth.
+PRECISION_WORTH = (2.0, 12.0)
+RECALL_WORTH = (1.0, 8.0)
+FADES_AT = 20  # With so many examples of a label, its priors are worth half.
+TRUST_IN_CONFIDENCE = (0.0, 1.2)
+SILENT_SHARE = (0.25, 0.95)  # Of the labels that are surprisingly absent.
+# At worst, the odds of a miss rise with a label's rarity to this power.
+RARITY_POWER = 0.7
+# How far the priors may be off for all labels at once, as a deviation of their logits.
+PRIOR_DOUBT = 0.2
 
 
 def draw_macro(
@@ -26,55 +37,101 @@ def draw_macro(
 
     `uses`: (labels,) how many answers give each label, training ones included.
     """
-    right = sums.usual_said * _draw_precision(sums, rng)
-    missed = _draw_misses(sums, uses, rng)
-    counts = np.stack([right, sums.usual_said - right, missed], axis=-1)
+    sums = _with_unseen_marks(sums, rng)
     occurs = _draw_occurrence(uses, rng)
-    return [scores.mean(axis=1, where=occurs) for scores in precision_recall_f1(counts)]
+    gloom = rng.random(EACH_DRAW)  # From 0, rare labels do as well as any, to 1.
+    offset = rng.normal(0, PRIOR_DOUBT, EACH_DRAW)
+    precision = _draw_precision(sums, offset, rng)
+    recall = _draw_recall(sums, precision, occurs, gloom, offset, rng)
+    f1 = 2 * precision * recall / (precision + recall + TINY)
+    given = ~_draw_silence(sums, uses, gloom, rng)
+    return [(x * given).mean(axis=1, where=occurs) for x in (precision, recall, f1)]
 
 
-def _draw_precision(sums: Resamples, rng: np.random.Generator) -> Draws:
-    said = _total(sums.right + sums.spurious) + 1
-    overconfidence = logit((_total(sums.belief) + 0.5) / said) - logit(
-        (_total(sums.right) + 0.5) / said
+def _with_unseen_marks(sums: Resamples, rng: np.random.Generator) -> Resamples:
+    """Half a right mark and half a wrong one, spread over the labels."""
+    right, wrong = rng.gamma(0.5, size=(2, *EACH_DRAW)) + TINY
+    said, wanted = sums.right + sums.spurious + TINY, sums.right + sums.missed + TINY
+    return replace(
+        sums,
+        right=sums.right + right * said / _total(said),
+        spurious=sums.spurious + wrong * said / _total(said),
+        missed=sums.missed + wrong * wanted / _total(wanted),
     )
-    confidence = (sums.usual_belief + TINY) / (sums.usual_said + 2 * TINY)
-    expected = expit(logit(confidence.clip(0.02, 0.98)) - overconfidence)
-    worth = _draw_worth(PRECISION_PRIOR, rng)
+
+
+def _draw_precision(sums: Resamples, offset: Draws, rng: np.random.Generator) -> Draws:
+    """The prior is the sample's precision, moved by the model's confidence."""
+    right, wrong = _total(sums.right), _total(sums.spurious)
+    claimed = (_total(sums.belief) / (right + wrong)).clip(0.02, 0.98)
+    said = sums.usual_said[0] > 0
+    confidence = sums.usual_belief / (sums.usual_said + TINY)
+    confidence[:, ~said] = confidence[0, said].mean() if said.any() else 0.5
+    lead = logit(confidence.clip(0.02, 0.98)) - logit(claimed)
+    trust = rng.uniform(*TRUST_IN_CONFIDENCE, EACH_DRAW)
+    expected = expit(np.log(right / wrong) + trust * lead + offset)
+    worth = _draw_worth(PRECISION_WORTH, sums, rng)
     right = sums.right + rng.gamma(worth * expected)
     wrong = sums.spurious + rng.gamma(worth * (1 - expected))
     return right / (right + wrong + TINY)
 
 
-def _draw_misses(
-    sums: Resamples, uses: NDArray[np.integer], rng: np.random.Generator
+def _draw_recall(
+    sums: Resamples,
+    precision: Draws,
+    occurs: Flags,
+    gloom: Draws,
+    offset: Draws,
+    rng: np.random.Generator,
 ) -> Draws:
-    """A label is expected to be missed about as often as it is the runner-up."""
-    doubt = (sums.usual_doubt + TINY) * (uses > 0)
-    even = (uses + 0.1) / (uses + 0.1).sum()
-    share = 0.7 * doubt / _total(doubt) + 0.3 * even
-    expected = share * (_total(sums.missed) + rng.gamma(0.5, size=(1 + DRAWS, 1)))
-    worth = _draw_worth(MISSES_PRIOR, rng)
-    drawn = sums.missed + rng.gamma(np.broadcast_to(worth, expected.shape))
-    return drawn * expected / (expected + worth)
+    """The prior shares out the sample's misses, with more to the rarer labels."""
+    smoothing = 0.5 * np.minimum(
+        sums.answered_share, _total(sums.usual_said) / _total(occurs)
+    )
+    said = sums.usual_said + smoothing + TINY
+    said *= (_total(sums.usual_said) + TINY) / _total(said * occurs)
+    found = said * precision + TINY
+    odds = said ** (-RARITY_POWER * gloom)  # Of a miss.
+    odds *= np.exp(-offset) * _total(sums.missed) / _total(odds * found * occurs)
+    worth = _draw_worth(RECALL_WORTH, sums, rng)
+    missed = sums.missed + rng.gamma(worth)
+    return 1 / (1 + missed / (found + worth / odds))
 
 
-def _draw_occurrence(
-    uses: NDArray[np.integer], rng: np.random.Generator
-) -> NDArray[np.bool_]:
+def _draw_silence(
+    sums: Resamples, uses: NDArray[np.integer], gloom: Draws, rng: np.random.Generator
+) -> Flags:
+    """A label that the model did not give in the sample may be one that it never gives.
+
+    That is likelier, the more of them there are beyond what even chances would leave.
+    """
+    times = sums.usual_said[0] / sums.answered_share
+    known = (uses > 0) | (times > 0)
+    by_chance = known.sum() * np.exp(-times[known].mean())
+    excess = max(0, 1 - by_chance / max(1, np.count_nonzero(times[known] == 0)))
+    chance = excess * np.interp(gloom, [0, 1], SILENT_SHARE)
+    return (times == 0) & (rng.random(sums.right.shape) < chance)
+
+
+def _draw_occurrence(uses: NDArray[np.integer], rng: np.random.Generator) -> Flags:
     """A label that no answer has given may be in the pool, if many were given once.
 
     Chao 1984, "Nonparametric Estimation of the Number of Classes in a Population".
     """
     unused, once, twice = (np.count_nonzero(uses == times) for times in range(3))
-    hidden = once * once / (2 * twice + 2)
-    chance = rng.uniform(0, 4, size=(1 + DRAWS, 1)) * hidden / max(unused, 1)
+    hidden = once * once / (2 * twice + 2)  # A lower bound, so the draws go beyond it.
+    chance = rng.uniform(0, 4, EACH_DRAW) * hidden / max(unused, 1)
     return (uses > 0) | (rng.random((1 + DRAWS, len(uses))) < chance)
 
 
-def _draw_worth(bounds: tuple[float, float], rng: np.random.Generator) -> Draws:
-    return np.exp(rng.uniform(*np.log(bounds), size=(1 + DRAWS, 1)))
+def _draw_worth(
+    bounds: tuple[float, float], sums: Resamples, rng: np.random.Generator
+) -> Draws:
+    examples = sums.right[0] + sums.missed[0]
+    return np.exp(rng.uniform(*np.log(bounds), size=EACH_DRAW)) / (
+        1 + examples / FADES_AT
+    )
 
 
-def _total(by_label: Draws) -> Draws:
+def _total(by_label: Draws | Flags) -> Draws:
     return by_label.sum(axis=1, keepdims=True, dtype=np.float64)

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 from modeling.scoring.tally import Tally
 
 DRAWS = 600
+TINY = 1e-6
 Draws = NDArray[np.floating]
 """A first axis of 1 + DRAWS: the sample as it is, then each resample."""
 

@@ -79,5 +79,12 @@ class Tally:
         totals = [kind[self.answered].sum(axis=0) for kind in kinds]
         return np.stack(totals, axis=-1).astype(np.int64)
 
+    def effective_documents(self) -> float:
+        """How many documents of equal weight the answers are worth (Kish 1965)."""
+        marks = (self.right + self.spurious + self.missed).sum(axis=1)[self.answered]
+        _, places = np.unique(self.documents[self.answered], return_inverse=True)
+        weights = np.bincount(places, weights=marks)
+        return float(weights.sum() ** 2 / max(1, weights @ weights))
+
     def count_documents(self) -> int:
         return len(np.unique(self.documents[self.answered]))

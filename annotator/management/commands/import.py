@@ -39,6 +39,7 @@ class Command(HandfulCommand):
             action="store_true",
             help="so they may score the model",
         )
+        add("--test-set", action="store_true", help="it scores, and never trains")
         add = parser.add_argument_group(
             "what is otherwise chosen automatically"
         ).add_argument
@@ -106,6 +107,7 @@ class Command(HandfulCommand):
                     author=None,
                     options=options,
                     labels_are_random=are_random,
+                    is_test_set=given["test_set"],
                 )
                 with step_bar() as watcher:
                     run_here(project, "import", subject=origin.pk, watcher=watcher)

@@ -108,7 +108,8 @@ class Search(Exploring):
 
     def _result(self, row: Row, names: dict[int, str]) -> dict[str, Any]:
         guess = None if row.predicted is None else list(map(Mark, row.predicted))
-        return vars(row) | {
+        fields = vars(row) | {"reserved": row.reserved}
+        return fields | {
             name: None if marks is None else write_marks(self.project, marks, names)
             for name, marks in [("final", row.final), ("predicted", guess)]
         }

@@ -40,6 +40,7 @@ class ImpactSerializer(serializers.Serializer):
     items = serializers.IntegerField(help_text="Passages whose final label has it.")
     only_label = serializers.IntegerField(help_text="Answers that give nothing else.")
     people = serializers.IntegerField()
+    in_test_set = serializers.IntegerField(help_text="Items that no queue serves.")
 
 
 class DeletionSerializer(serializers.Serializer):

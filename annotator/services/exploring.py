@@ -87,7 +87,7 @@ STATES: dict[str, tuple[str, Callable[[Project], Ids]]] = {
     "disputed": ("Disputed", _disputed),
     "skipped": ("Skipped", _skipped),
     "model": ("Labelled by the model", _by_model),
-    "reserved": ("Random checks", _reserved),
+    "reserved": ("Kept for scoring", _reserved),
 }
 
 

@@ -26,11 +26,15 @@ class Row:
     start: int
     text: str  # Its first MOST_CHARACTERS.
     meta: dict[str, Any]
-    reserved: bool
+    side: Side
     final: list[Mark] | None
     predicted: list[int] | None
     confidence: float | None
     group: int | None  # Of near-duplicates.
+
+    @property
+    def reserved(self) -> bool:
+        return self.side != Side.POOL
 
 
 def rows_of(found: Found, ids: Ids, offered: Container[int]) -> list[Row]:
@@ -51,8 +55,8 @@ def rows_of(found: Found, ids: Ids, offered: Container[int]) -> list[Row]:
     groups = dict(_about(found.duplicates, ids))
     rows = {}
     for pk, item, name, start, text, meta, side in stored:
-        reserved = side != Side.POOL
-        labels, sure = (None, None) if reserved else guesses.get(pk, (None, None))
+        hints = guesses if side == Side.POOL else {}
+        labels, sure = hints.get(pk, (None, None))
         rows[pk] = Row(
             passage=pk,
             item=item,
@@ -60,7 +64,7 @@ def rows_of(found: Found, ids: Ids, offered: Container[int]) -> list[Row]:
             start=start,
             text=text,
             meta=meta,
-            reserved=reserved,
+            side=Side(side),
             final=finals.get(pk),
             predicted=labels,
             confidence=sure,

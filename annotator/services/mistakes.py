@@ -24,6 +24,10 @@ def search_if_due(project: Project, answers: int) -> None:
     if answers < FEWEST_ANSWERS:
         return
     last = project.jobs.filter(kind="mistakes", state=Job.State.DONE).last()
-    basis = last.result if last and last.result else {"answers": 0, "encoder": ""}
-    if answers >= GROWTH * basis["answers"] or project.encoder != basis["encoder"]:
+    basis = last and last.result
+    if (
+        not basis
+        or answers >= GROWTH * basis["answers"]
+        or project.encoder != basis["encoder"]
+    ):
         request_search(project)

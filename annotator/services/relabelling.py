@@ -6,10 +6,20 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from annotator.models import Answer, AnswerMark, BulkChange, Label, Passage, User
+from annotator.models import (
+    Answer,
+    AnswerMark,
+    BulkChange,
+    Label,
+    Passage,
+    Side,
+    Source,
+    User,
+)
 from annotator.models.answers import AnswerQuerySet
 from annotator.services.batches import take_turn
 from annotator.services.bulk import finish_change, in_chunks
+from annotator.services.curves import follow_merge
 from annotator.services.errors import Refused
 from annotator.services.events import counted, record_event
 from annotator.services.finals import counting_answers, settle_all
@@ -25,6 +35,7 @@ class Impact:
     items: int  # Passages whose final label has it.
     only_label: int  # Those of the answers that give nothing else.
     people: int
+    in_test_set: int  # Of the items. The queue never serves these.
 
     @property
     def with_others(self) -> int:
@@ -33,10 +44,12 @@ class Impact:
 
 def impact_of(label: Label) -> Impact:
     answers = counting_answers() & _giving(label)
+    finals = _finals_among(_giving(label))
     return Impact(
         answers=answers.count(),
-        items=_finals_among(_giving(label)).count(),
+        items=finals.count(),
         only_label=(counting_answers() & _giving_only(label)).count(),
+        in_test_set=finals.filter(side=Side.TEST).count(),
         people=answers.exclude(author=None).values("author").distinct().count(),
     )
 
@@ -50,16 +63,12 @@ def merge_label(label: Label, into: Label, user: User) -> None:
     _lock(label, into)
     impact, disputed = impact_of(label), _disputed(label)
     _merge_suggestions(label, into)
+    follow_merge(label, into)
     twins = AnswerMark.objects.filter(answer=OuterRef("answer"), label=into)
     same_span = twins.filter(start=OuterRef("start"), end=OuterRef("end"))
     label.marks.filter(Exists(twins.filter(start=None)) | Exists(same_span)).delete()
     label.rules.update(label=into)
-    same_span = AnswerMark.objects.filter(
-        answer=OuterRef("answer"), start=OuterRef("start"), end=OuterRef("end")
-    )
-    label.marks.filter(Exists(same_span.filter(label=into))).delete()
     label.marks.update(label=into)
-    label.rules.update(label=into)
     record_event(
         project,
         user,
@@ -108,7 +117,8 @@ def send_back(label: Label, user: User, new_names: Sequence[str] = ()) -> BulkCh
     if not passages:
         raise Refused(f"No answer gives “{label}”, so there is nothing to send back.")
     _finals_among(_giving(label)).update(sent_back=F("final"))
-    replaced = _ids(answers) + _withdraw_overruled(_giving(label))
+    replaced = _ids(_giving(label).current().exclude(source=Source.MODEL))
+    replaced += _withdraw_overruled(_giving(label))
     _giving(label).supersede()
     summary = f"sent back {counted(len(passages), 'item')} of “{label}” to be split"
     return finish_change(project, user, summary, passages=passages, replaced=replaced)
@@ -144,11 +154,10 @@ def _disputed(label: Label) -> list[int]:
 def _merge_suggestions(label: Label, into: Label) -> None:
     """Or someone who accepted the old label would seem to have corrected the model."""
     answers = list(_giving(label).exclude(suggestion=None).only("suggestion"))
-    for answer in answers:
-        for mark in answer.suggestion["marks"] + answer.suggestion["guesses"]:
+    for shown in filter(None, (answer.suggestion for answer in answers)):
+        for mark in shown["marks"] + shown["guesses"]:
             mark[0] = into.pk if mark[0] == label.pk else mark[0]
-        distinct = dict.fromkeys(map(tuple, answer.suggestion["marks"]))
-        answer.suggestion["marks"] = list(distinct)
+        shown["marks"] = list(dict.fromkeys(map(tuple, shown["marks"])))
     Answer.objects.bulk_update(answers, ["suggestion"], batch_size=200)
 
 

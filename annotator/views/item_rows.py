@@ -9,13 +9,14 @@ from urllib.parse import quote
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from annotator.models import Project
+from annotator.models import Project, Side
 from annotator.services.catalogue import value_text
 from annotator.services.exploring import Query
 from annotator.services.listing import Row
 from modeling.search import terms_in
 from modeling.types import Mark
 
+BADGES = {Side.RESERVED: "Random check", Side.TEST: "Test set"}
 EXCERPT, LEAD_IN = 240, 60
 MOST_CHIPS, MOST_COLUMNS, LONGEST_VALUE = 6, 4, 40
 
@@ -38,7 +39,9 @@ class Table:
             guess = None if row.predicted is None else list(map(Mark, row.predicted))
             yield {
                 "pk": str(row.passage),
-                "reserved": row.reserved,
+                "badge": BADGES.get(row.side),
+                # Answering it out of turn would take it out of the random sample.
+                "opens": row.side != Side.RESERVED or row.final is not None,
                 "starts_group": row.group != group,
                 "excerpt": self._excerpt(row.text),
                 "columns": self._columns(row),

@@ -28,7 +28,7 @@ UNDO_OFFERED_FOR = timedelta(minutes=10)
 @never_cache
 def items(request: ProjectRequest) -> HttpResponse:
     project = request.project
-    labels = list(
+    labels: list[Any] = list(
         project.labels.values_list("pk", "name", "hue", "retired", named=True)
     )
     try:
@@ -61,7 +61,7 @@ def _results(request: ProjectRequest, labels: list[Any]) -> dict[str, Any]:
     found = find_passages(request.project, query)
     page = Paginator(found.ids, PAGE_SIZE).get_page(request.GET.get("page"))  # type: ignore[arg-type]
     offered = {label.pk for label in labels if not label.retired}
-    rows = rows_of(found, page.object_list, offered)  # type: ignore[arg-type]
+    rows = rows_of(found, page.object_list, offered)
     selectable = PAGE_SIZE < len(found.ids) <= MOST_AT_ONCE
     return {
         "query": query,
@@ -82,8 +82,8 @@ def label_items(request: ProjectRequest) -> HttpResponseBase:
     if done.reserved:
         messages.info(
             request,
-            f"{counted(done.reserved, 'random check')} stayed as before. They measure "
-            "the model, so they are answered in the queue, without hints.",
+            f"{counted(done.reserved, 'item')} stayed as before: those that measure "
+            "the model are answered one by one, without hints.",
         )
     elif not done.labelled:
         messages.info(request, "Nothing changed: they were labelled so already.")

@@ -81,7 +81,9 @@ def test_a_label_merges_only_into_another_of_its_project():
 def test_deleting_a_label_reopens_the_items_that_had_no_other():
     project, lead = make_labelled([["a"], ["a", "b"], [], ["b"]], task="multilabel")
     a = label_named(project, "a")
-    assert impact_of(a) == Impact(answers=2, items=2, only_label=1, people=0)
+    assert impact_of(a) == Impact(
+        answers=2, items=2, only_label=1, people=0, in_test_set=0
+    )
 
     delete_label(a, lead, answers=2)
 

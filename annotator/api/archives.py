@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from annotator.api.base import Endpoint
 from annotator.api.jobs import JobSerializer
-from annotator.services.archives import start_restoring
+from annotator.services.archives import require_admin, start_restoring
 
 
 class ArchiveSerializer(serializers.Serializer):
@@ -25,6 +25,7 @@ class Restore(Endpoint):
     @extend_schema(request=ArchiveSerializer, responses={202: RestoringSerializer})
     def post(self, request: Request) -> Response:
         """Make a project from an archive. For admins."""
+        require_admin(self.user)  # Before the upload is read.
         job = start_restoring(**self.validated(ArchiveSerializer), lead=self.user)
         return self.show(job, status=202)
 

@@ -90,7 +90,9 @@ def test_reserved_items_are_never_assigned_and_strangers_get_none(lead):
     assert not project.passages.filter(side=Side.RESERVED, assignee=lead).exists()
 
 
-def test_assigned_items_get_suggestions_and_do_not_crowd_out_the_ranking(lead):
+def test_assigned_items_get_suggestions_and_do_not_crowd_out_the_ranking(
+    transactional_db, lead
+):
     known = [
         {"text": f"{w} {n}", "labels": [w[0]]}
         for w in ("apple", "boat")

@@ -1,0 +1,1 @@
+"""Learning curves of the classifier, beside those of its peers."""

@@ -5,6 +5,7 @@ means. A few weights turn their scores into chances of the true label, fitted to
 with how often people slip. Bayes' rule then says how probably each answer is a slip.
 """
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -27,6 +28,7 @@ PRIOR_ANSWERS, PRIOR_SLIPS = 50, 0.06
 NEARNESS = 15
 # A small class's mean leans towards its own strays, which then pass for near slips.
 HALF_TRUSTED_SIZE = 10
+LEAST_REGRESSION_TRUST = 1 / 3
 
 
 def judge_labels(
@@ -94,12 +96,22 @@ def _judge_one_label(
             joint(rows).sum(dim=1).log().sum() + believed - (weights - 1).square().sum()
         )
 
+    def verdicts() -> tuple[Tensor, Tensor]:
+        chances = torch.cat([joint(rows) for rows in blocks(len(given))]).double()
+        others = chances * (1 - targets)
+        judged = sizes[given] >= FEWEST_EXAMPLES
+        return judged * others.sum(dim=1) / chances.sum(dim=1), others.argmax(dim=1)
+
     _maximise(log_posterior, [weights, shares], answers=len(given))
     ways[..., 2] *= sizes / (sizes + HALF_TRUSTED_SIZE)
-    chances = torch.cat([joint(rows) for rows in blocks(len(given))]).double()
-    others = chances * (1 - targets)
-    scores = others.sum(dim=1) / chances.sum(dim=1) * (sizes[given] >= FEWEST_EXAMPLES)
-    return scores, same[others.argmax(dim=1)]
+    calibrated, likeliest = verdicts()
+    # The order gains from two corrections, which would leave the chances too low. The
+    # model's own confusions pass for near slips, so those count only if they dominate;
+    # and among many classes, the means know better than the regression which are far.
+    ways[..., 2] *= shares[1:].softmax(dim=0)[1] ** 2
+    weights[0] += math.log(max(LEAST_REGRESSION_TRUST, 2 / len(means)))
+    places = verdicts()[0].argsort(stable=True).argsort()
+    return calibrated.sort().values[places], same[likeliest]
 
 
 def _judge_several_labels(

@@ -160,6 +160,9 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Handful API",
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {
+        "ImportFormat": "annotator.api.imports.IMPORT_FORMATS",
+    },
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SWAGGER_UI_DIST": "SIDECAR",

@@ -18,6 +18,8 @@ from annotator.services import imports
 from annotator.services.import_previews import preview_import
 from annotator.views.downloads import left_out_response
 
+IMPORT_FORMATS = list(FORMATS)
+
 
 def _names() -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(), required=False)
@@ -26,7 +28,7 @@ def _names() -> serializers.ListField:
 class ReadOptionsSerializer(serializers.Serializer):
     """What is left out is chosen automatically."""
 
-    format = serializers.ChoiceField(list(FORMATS), required=False)
+    format = serializers.ChoiceField(IMPORT_FORMATS, required=False)
     encoding = serializers.CharField(required=False)
     text_columns = _names()
     label_column = serializers.CharField(required=False, allow_blank=True)

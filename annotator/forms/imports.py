@@ -99,7 +99,9 @@ class FileForm(forms.Form):
                 if chosen and name != "empty_is_answer"
                 else "Automatic"
             )
-            self.fields[name].widget = forms.Select(choices={"": title} | menu)
+            self.fields[name].widget = forms.Select(
+                choices=[("", title), *menu.items()]
+            )
         self.fields["header_line"].widget.attrs["placeholder"] = found.header_line
         is_binary = found.format in ("pdf", "docx", "excel", "zip")
         applies = {

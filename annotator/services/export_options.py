@@ -1,6 +1,6 @@
 """What an export holds. Pages, the API and the command all fill in this one form."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from annotator.anonymising.identifiers import KINDS
@@ -46,7 +46,7 @@ class ExportOptions:
     def from_json(cls, values: dict[str, Any]) -> "ExportOptions":
         hiding = values.get("anonymising")
         anonymising = None if hiding is None else Anonymising(**hiding)
-        return cls(**values | {"anonymising": anonymising})
+        return replace(cls(**values), anonymising=anonymising)
 
     @property
     def has_model_labels(self) -> bool:

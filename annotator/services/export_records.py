@@ -49,7 +49,7 @@ def selected_items(project: Project, options: ExportOptions) -> QuerySet[Item]:
         )
     wanted = Q(Exists(passages.filter(final__isnull=False)))
     if options.model_labels:
-        wanted |= Exists(model_answers().filter(passage__item=OuterRef("pk")))
+        wanted |= Q(Exists(model_answers().filter(passage__item=OuterRef("pk"))))
     return items.filter(wanted)
 
 

@@ -57,8 +57,10 @@ class KnownItems:
         twins: dict[str, _Twins] = defaultdict(_Twins)
         for ids in batched(likely, IDS_AT_ONCE):
             rows = Item.objects.filter(pk__in=ids).order_by("pk")
-            for text, *stored in rows.values_list("text", "pk", "external_id", "meta"):
-                twins[text].add(*stored)
+            for text, pk, name, meta in rows.values_list(
+                "text", "pk", "external_id", "meta"
+            ):
+                twins[text].add(pk, name, meta)
         return [
             self._next_of(twins[r.text].same_as(r)) if r.text in twins else None
             for r in records

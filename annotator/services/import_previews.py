@@ -35,14 +35,15 @@ def preview_import(origin: Import, options: ReadOptions) -> Preview:
 
 def guess_task(file: BinaryIO, name: str, options: ReadOptions) -> Task:
     """The kind of project that would lose none of the file's annotations."""
-    # A comma in a cell may be part of one label's name; only a real list tells.
-    whole = replace(options, label_separator=options.label_separator or "\0")
-    labelled = _peek(file, name, "multilabel", whole, ROWS_TO_GUESS_BY).records
-    most = max((len(record.labels or ()) for record in labelled), default=0)
-    if most:
+    labelled = _peek(file, name, "multilabel", options, ROWS_TO_GUESS_BY)
+    if labelled.choices.format != "doccano" and not options.label_separator:
+        # A comma in a cell may be part of one label's name; only a real list tells.
+        whole = replace(options, label_separator="\0")
+        labelled = _peek(file, name, "multilabel", whole, ROWS_TO_GUESS_BY)
+    if most := max((len(row.labels or ()) for row in labelled.records), default=0):
         return "multilabel" if most > 1 else "classify"
     marked = _peek(file, name, "spans", options, ROWS_TO_GUESS_BY).records
-    return "spans" if any(record.spans for record in marked) else "classify"
+    return "spans" if any(row.spans is not None for row in marked) else "classify"
 
 
 def _peek(

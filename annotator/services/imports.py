@@ -1,5 +1,6 @@
 """Bringing files into a project, all or nothing, and taking them out again."""
 
+import time
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,7 +20,7 @@ from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from annotator.formats import limits
 from annotator.formats.export import batched
 from annotator.formats.options import ReadOptions
-from annotator.models import Answer, Import, Passage, Project, Source, User
+from annotator.models import Answer, Import, Item, Passage, Project, Source, User
 from annotator.services import reserve
 from annotator.services.errors import Refused
 from annotator.services.events import counted, listed, record_event
@@ -31,7 +32,9 @@ from annotator.services.seats import all_seats
 from annotator.services.sharing import share_import
 from modeling.types import Progress, ignore_progress
 
-DELETED_AT_ONCE = 500  # Each batch is a transaction, so that others write in between.
+# Each batch is a transaction. SQLite has no queue, so others need a pause to get in.
+DELETED_AT_ONCE = 500
+PAUSE_SECONDS = 0.02
 
 
 def receive_files(
@@ -172,8 +175,11 @@ def _names(origin: Import) -> str:
 
 
 def _answers_of(origin: Import) -> QuerySet[Answer]:
-    return origin.project.answers.filter(
-        author=None, source=Source.IMPORT, created_at=origin.created_at
+    return Answer.objects.filter(
+        project=origin.project_id,
+        author=None,
+        source=Source.IMPORT,
+        created_at=origin.created_at,
     )
 
 
@@ -195,7 +201,7 @@ def _accept_added_answers(origin: Import) -> int:
 
 def discard_rows(origin: Import) -> None:
     """Remove what an unfinished import wrote, and the labels that only it used."""
-    _delete_in_batches(origin.items.all())
+    _delete_in_batches(Item.objects.filter(origin=origin))
     _delete_in_batches(_answers_of(origin))
     origin.labels.filter(marks=None).delete()
     origin.item_count = origin.passage_count = 0
@@ -207,9 +213,9 @@ def _delete_in_batches(
     ids = list(rows.values_list("pk", flat=True))
     for done in range(0, len(ids), DELETED_AT_ONCE):
         progress(done, len(ids))
-        with (
-            transaction.atomic()
-        ):  # The filter is applied again: someone may be quicker.
+        time.sleep(PAUSE_SECONDS if done else 0)
+        # The filter is applied again, since someone may just have answered.
+        with transaction.atomic():
             rows.filter(pk__in=ids[done : done + DELETED_AT_ONCE]).only("pk").delete()
 
 
@@ -236,7 +242,9 @@ def undo(origin: Import, progress: Progress = ignore_progress) -> None:
         .exclude(source=Source.MODEL)
         .exclude(source=Source.IMPORT, created_at=origin.created_at)
     )
-    _delete_in_batches(origin.items.exclude(Exists(since)), progress)
+    _delete_in_batches(
+        Item.objects.filter(origin=origin).exclude(Exists(since)), progress
+    )
     on_other_items = _answers_of(origin).exclude(passage__origin=origin)
     for ids in batched(
         list(on_other_items.values_list("pk", flat=True)), DELETED_AT_ONCE
@@ -246,6 +254,7 @@ def undo(origin: Import, progress: Progress = ignore_progress) -> None:
             passages = list(answers.values_list("passage", flat=True))
             answers.delete()
             settle_all(passages)
+        time.sleep(PAUSE_SECONDS)
     with transaction.atomic():
         origin.labels.filter(marks=None).delete()
         kept = origin.items.count()

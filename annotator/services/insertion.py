@@ -52,7 +52,16 @@ def insert_rows(
                 for row in rows:
                     copy.write_row(row + tail)
         else:
-            slots = ", ".join(["%s"] * len(columns))
+            # Binding is most of the cost, so what is safe to spell out is spelt out.
+            slots = ["%s"] * len(names) + [_literal(value) for value in tail]
+            bound = tuple(value for value in tail if _literal(value) == "%s")
             cursor.executemany(
-                f"INSERT INTO {target} VALUES ({slots})", [row + tail for row in rows]
+                f"INSERT INTO {target} VALUES ({', '.join(slots)})",
+                [row + bound for row in rows],
             )
+
+
+def _literal(value: Any) -> str:
+    if value is None:
+        return "NULL"
+    return str(int(value)) if isinstance(value, int) else "%s"

@@ -63,8 +63,8 @@ def export_file(run: Run) -> dict[str, Any]:
             f"{project.folder}/exports/{uuid4().hex}", File(file)
         )
     earlier = project.jobs.filter(kind="export", state=Job.State.DONE).order_by("-pk")
-    for job in earlier[KEPT_FILES - 1 :]:
-        default_storage.delete(job.result["path"])
+    for old in earlier.values_list("result__path", flat=True)[KEPT_FILES - 1 :]:
+        default_storage.delete(old)
     return {
         "path": path,
         "name": download.name,

@@ -1,5 +1,6 @@
 """The jobs that bring files in, and take them out again."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -39,6 +40,8 @@ def import_files(run: Run) -> dict[str, Any]:
     origin = run.project.imports.get(pk=run.job.subject)
     if origin.published:
         return origin.report
+    # By default the collector wakes every 700 objects, for a quarter of the time taken.
+    gc.set_threshold(100_000)
     imports.discard_rows(origin)  # An earlier attempt may have died half-way.
     try:
         with TemporaryFile() as left_out:
@@ -73,7 +76,7 @@ class _Importer:
             "left_out_count",
         ]
         origin.report = dict.fromkeys(counts, 0) | {"notes": [], "left_out": []}
-        self.report = origin.report
+        self.report: dict[str, Any] = origin.report
 
     def import_all(self) -> None:
         said_of: dict[str, list[str]] = defaultdict(list)

@@ -101,3 +101,13 @@ def test_only_an_admin_restores_an_archive(call, client):
     copy = restore().json()["project"]
     work_through("interactive")
     assert Project.objects.get(pk=copy).items.published().count() == 1
+
+
+def test_only_the_latest_files_are_kept(call, monkeypatch):
+    monkeypatch.setattr("annotator.worker.exports.KEPT_FILES", 2)
+    upload(call)
+
+    jobs = [call("post", "exports/").json()["id"] for _ in range(3)]
+
+    answers = [call("get", f"exports/{job}/file/").status_code for job in jobs]
+    assert answers == [400, 200, 200]

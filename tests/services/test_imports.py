@@ -177,6 +177,7 @@ def test_spans_and_what_was_read_survive_being_cut_into_passages():
         ('text,label\nRed,"colour, size"\n', "a.csv", "classify"),
         ('{"text": "Red", "labels": ["a", "b"]}', "a.jsonl", "multilabel"),
         ("In O\nOslo B-LOC\n", "a.conll", "spans"),
+        ("id,text,label,Comments\n1,Red,a#b,\n", "a.csv", "multilabel"),
         ("Only text\n", "a.txt", "classify"),
     ],
 )

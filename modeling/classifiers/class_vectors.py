@@ -14,7 +14,9 @@ from torch import Tensor
 from modeling import losses
 from modeling.classifiers.guard import Guard
 from modeling.classifiers.settings import Settings
+from modeling.classifiers.space import Points
 
+SMOOTHING = 0.4
 SCALE = 14.0
 STEPS = 40
 RATE = 0.005
@@ -42,6 +44,11 @@ class ClassVectors:
         return items @ classes.T / lengths[:, None]
 
 
+def inputs_of(points: Points) -> Tensor:
+    """Less smoothed than the kernel's, so that the two make different mistakes."""
+    return torch.from_numpy(points.smoothed_by(SMOOTHING))
+
+
 def train_class_vectors(
     examples: Tensor,
     memberships: Tensor,
@@ -61,39 +68,33 @@ def train_class_vectors(
         return torch.randint(count, (size,), generator=generator)
 
     # Drawing a mask costs more than a step's products, so they are drawn once.
-    masks = (
-        torch.rand(2 * BATCH, examples.shape[1], generator=generator)
-        >= settings.dropout
-    ).float()
+    masks = torch.rand(2 * BATCH, examples.shape[1], generator=generator)
+    masks = (masks >= settings.dropout).float()
     probe = pool.vectors[draw(len(pool.vectors), 2048)]
     guard = Guard([vectors, emphasis], lambda: logits(probe))
     for step in range(STEPS):
         progress = step / STEPS
         optimizer.param_groups[0]["lr"] = RATE * min(1, 2 * (1 - progress))
-        labelled = torch.randperm(len(examples), generator=generator)[:MOST_EXAMPLES]
+        taught = torch.randperm(len(examples), generator=generator)[:MOST_EXAMPLES]
         rows = draw(len(pool.vectors), BATCH)
         beside = pool.neighbours[rows, draw(pool.neighbours.shape[1], BATCH)]
         views = draw(len(pool.originals), TEXT_BATCH)
         originals, perturbed = pool.originals[views], pool.perturbed[views]
 
-        log_answers = logits(
-            pool.vectors[torch.cat([rows, beside])] * masks
-        ).log_softmax(dim=-1)
+        pairs = pool.vectors[torch.cat([rows, beside])] * masks
+        log_answers = logits(pairs).log_softmax(dim=-1)
         answers = log_answers.exp()
-        view_answers = logits(torch.cat([originals, perturbed])).softmax(dim=-1)
+        by_view = logits(torch.cat([originals, perturbed])).softmax(dim=-1)
+        same_item = losses.same_item_loss(originals * emphasis, perturbed * emphasis)
         unlabelled = (
             settings.neighbour_consistency * losses.consistency_loss(*answers.chunk(2))
-            + settings.text_consistency
-            * losses.consistency_loss(*view_answers.chunk(2))
-            + settings.same_item
-            * losses.same_item_loss(originals * emphasis, perturbed * emphasis)
+            + settings.text_consistency * losses.consistency_loss(*by_view.chunk(2))
+            + settings.same_item * same_item
             + settings.entropy * losses.entropy_loss(log_answers)
             + settings.prior * losses.prior_loss(answers, prior)
         )
         weight = losses.ramp_up(progress) if settings.ramped else 1
-        supervised = losses.supervised_loss(
-            logits(examples[labelled]), shares[labelled]
-        )
+        supervised = losses.supervised_loss(logits(examples[taught]), shares[taught])
         optimizer.zero_grad()
         (supervised + weight * unlabelled).backward()
         optimizer.step()

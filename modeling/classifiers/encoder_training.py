@@ -6,6 +6,7 @@ import torch.nn.functional as F
 
 from modeling import losses
 from modeling.augmentation.perturbation import perturb
+from modeling.classifiers.class_vectors import SCALE
 from modeling.classifiers.learner import ClassLearner
 from modeling.classifiers.model import Classifier
 from modeling.encoders.precision import best_device, has_bfloat16
@@ -19,7 +20,8 @@ UNLABELLED_BATCH = 16
 WORDS_A_VIEW = 80
 RATE = 6e-5
 WARM_UP = 0.1
-SCALE = 14.0
+CLASS_RATE = 1e-3
+ENTROPY = 0.1
 
 
 def train_encoder(
@@ -35,24 +37,23 @@ def train_encoder(
     network = encoder.network.to(device)
     network.get_input_embeddings().requires_grad_(False)
     rows, targets = learner.targets(teacher.labels, answers)
-    beliefs = teacher.head.probabilities(learner.survey.points)
+    beliefs = teacher.head.probabilities(learner.survey.points) ** 2
     beliefs[rows] = targets
-    shares = torch.from_numpy(beliefs**2).to(device)
-    shares /= shares.sum(dim=1, keepdim=True).clamp(min=1)
-    if learner.outcome.exclusive:
-        shares = F.normalize(shares, p=1)
+    # An item that has no label, among several possible, is left with no weight.
+    least = 1e-9 if learner.outcome.exclusive else 1
+    beliefs /= np.maximum(beliefs.sum(axis=1, keepdims=True), least)
+    # Rare classes are drawn more than their share, or they would be forgotten.
+    chances = beliefs.astype(float) @ (beliefs.sum(axis=0) + 1) ** -0.5 + 1e-9
+    chances /= chances.sum()
 
+    shares = torch.from_numpy(beliefs).to(device)
     vectors = torch.from_numpy(learner.vectors).to(device)
     centre = vectors.mean(dim=0)
     classes = F.normalize(shares.T @ (vectors - centre)).requires_grad_()
-    # Each class is drawn alike, or a rare one would be forgotten.
-    chances = (shares / shares.sum(dim=0).add(1).sqrt()).sum(
-        dim=1
-    ).double().cpu().numpy() + 1e-9
 
     steps = min(MOST_STEPS, EPOCHS * len(learner.texts) // UNLABELLED_BATCH + 1)
     optimizer = torch.optim.AdamW(
-        [{"params": network.parameters()}, {"params": [classes], "lr": 1e-3}],
+        [{"params": network.parameters()}, {"params": [classes], "lr": CLASS_RATE}],
         RATE,
         fused=True,
     )
@@ -61,9 +62,7 @@ def train_encoder(
     )
     for step in range(steps):
         labelled = rng.choice(rows, LABELLED_BATCH)
-        unlabelled = rng.choice(
-            len(chances), UNLABELLED_BATCH, p=chances / chances.sum()
-        )
+        unlabelled = rng.choice(len(chances), UNLABELLED_BATCH, p=chances)
         batch = np.concatenate([labelled, unlabelled, unlabelled])
         views = [
             perturb(learner.texts[row], rng, most_words=WORDS_A_VIEW) for row in batch
@@ -75,7 +74,7 @@ def train_encoder(
         unlabelled_terms = (
             losses.consistency_loss(*log_answers.exp().chunk(2))
             + losses.same_item_loss(*embedded[LABELLED_BATCH:].chunk(2))
-            + 0.1 * losses.entropy_loss(log_answers)
+            + ENTROPY * losses.entropy_loss(log_answers)
         )
         loss = losses.supervised_loss(logits, shares[batch])
         optimizer.zero_grad()

@@ -12,7 +12,7 @@ from modeling.classifiers.learner import ClassLearner
 from modeling.classifiers.model import Classifier
 from modeling.encoders.files import copy_encoder, encoder_folder
 from modeling.encoders.sentences import SentenceEncoder
-from modeling.metrics import count_matches, macro_f1
+from modeling.metrics import Counts, count_matches, macro_f1
 from modeling.types import (
     Answers,
     LabelText,
@@ -24,12 +24,14 @@ from modeling.types import (
 )
 
 HELD_OUT_ONE_IN = 5
-FEWEST_HELD_OUT = 10
+FEWEST_ANSWERS = 10
 # Both encoders are judged on a sample of a larger pool, to spare encoding all of it.
 MOST_UNLABELLED = 10_000
 MOST_LABELLED = 10_000
 RESAMPLES = 200
 WINNING_RESAMPLES = 0.8
+
+UNTRIED = Verdict(better=False, before=0.0, after=0.0)
 
 
 def fine_tune(
@@ -46,15 +48,13 @@ def fine_tune(
     rng = np.random.default_rng(seed)
     pool, answers = _sample(pool, answers, rng)
     texts = [passage.text for passage in pool.passages]
-    # By the text's hash, so no earlier tuning has trained on what this one holds out.
-    held_out = [row for row in answers if is_held_out(texts[row])]
-    training = {
-        row: marks for row, marks in answers.items() if not is_held_out(texts[row])
-    }
+    held_out = {row: answers[row] for row in answers if _is_held_out(texts[row])}
+    training = {row: answers[row] for row in answers if row not in held_out}
+    if min(len(held_out), len(training)) < FEWEST_ANSWERS:
+        return UNTRIED
     learner = ClassLearner(task, pool, encoder=encoder)
-    teacher = learner.fit(labels, training, seed=seed)
-    if teacher is None or len(held_out) < FEWEST_HELD_OUT:
-        return Verdict(False, 0.0, 0.0)
+    if not (teacher := learner.fit(labels, training, seed=seed)):
+        return UNTRIED
 
     source = encoder_folder(encoder)
     student = SentenceEncoder(source)
@@ -63,41 +63,40 @@ def fine_tune(
         copy_encoder(source, Path(scratch), weights=False)
         student.network.save_pretrained(scratch)
         tuned = ClassLearner(task, Pool(pool.passages), encoder=scratch)
-        model = tuned.fit(labels, training, seed=seed)
-
-        def counts(judged: ClassLearner, fitted: Classifier | None) -> np.ndarray:
-            points = judged.survey.points[np.array(held_out)]
-            marks = (
-                [each.marks for each in fitted.predict_placed(points)]
-                if fitted
-                else [()] * len(held_out)
-            )
-            truth = [answers[row] for row in held_out]
-            return count_matches(truth, marks, [label.id for label in labels])
-
-        verdict = judge(counts(learner, teacher), counts(tuned, model), rng)
+        if not (model := tuned.fit(labels, training, seed=seed)):
+            return UNTRIED
+        before = _count(learner, teacher, held_out)
+        verdict = judge(before, _count(tuned, model, held_out), rng)
         if verdict.better:
             copy_encoder(Path(scratch), folder)
     return verdict
 
 
-def is_held_out(text: str) -> bool:
-    return zlib.crc32(text.encode()) % HELD_OUT_ONE_IN == 0
-
-
-def judge(before: np.ndarray, after: np.ndarray, rng: np.random.Generator) -> Verdict:
+def judge(before: Counts, after: Counts, rng: np.random.Generator) -> Verdict:
     """Better means better on most resamples of the items, not by the luck of a few.
 
-    before, after: (items, labels, 3) counts.
+    before, after: (items, labels, 3).
     """
     items = len(before)
-    resamples = rng.multinomial(items, np.full(items, 1 / items), RESAMPLES).astype(
-        float
-    )
+    resamples = rng.multinomial(items, np.full(items, 1 / items), RESAMPLES)
     old, new = (macro_f1(np.tensordot(resamples, each, 1)) for each in (before, after))
     scores = float(macro_f1(before.sum(axis=0))), float(macro_f1(after.sum(axis=0)))
     better = scores[1] > scores[0] and (new > old).mean() >= WINNING_RESAMPLES
     return Verdict(bool(better), *scores)
+
+
+def _is_held_out(text: str) -> bool:
+    """By hash, so that no earlier tuning has trained on what this one holds out."""
+    return zlib.crc32(text.encode()) % HELD_OUT_ONE_IN == 0
+
+
+def _count(learner: ClassLearner, model: Classifier, answers: Answers) -> Counts:
+    predictions = model.predict_placed(learner.survey.points[np.array(list(answers))])
+    return count_matches(
+        list(answers.values()),
+        [prediction.marks for prediction in predictions],
+        [label.id for label in model.labels],
+    )
 
 
 def _sample(

@@ -13,6 +13,7 @@ from modeling.classifiers.arrays import blocks, evenness
 from modeling.classifiers.class_vectors import (
     ClassVectors,
     Unlabelled,
+    inputs_of,
     train_class_vectors,
 )
 from modeling.classifiers.kernel import Kernel, Regression, regress
@@ -68,7 +69,7 @@ class Head:
         totals = probabilities.sum(axis=1, keepdims=True) + 1e-9
         probabilities *= np.maximum(1, self.fewest_labels / totals)
         if self.class_vectors:
-            logits = self.class_vectors.logits(torch.from_numpy(points.smooth))
+            logits = self.class_vectors.logits(inputs_of(points))
             ours = probabilities[:, self.known]
             theirs = logits.softmax(dim=-1).numpy() * ours.sum(axis=1, keepdims=True)
             probabilities[:, self.known] += self.class_vector_share * (theirs - ours)
@@ -101,9 +102,7 @@ def fit_head(
     regression, scores = regress(
         kernel, examples, targets, noise.astype(np.float32), leave_out=rows, rng=rng
     )
-    relation = Relation(
-        torch.from_numpy(lesson.targets.sum(axis=0)), outcome, generator
-    )
+    relation = Relation(torch.from_numpy(lesson.targets.sum(0)), outcome, generator)
     relation.fit(torch.from_numpy(scores), torch.from_numpy(targets[rows]), settings)
     head = Head(
         outcome,
@@ -117,22 +116,32 @@ def fit_head(
     sample = head.probabilities(survey.points[rng.permutation(survey.anchors)[:SAMPLE]])
     head = replace(head, thresholds=outcome.thresholds(sample))
 
-    sizes = np.bincount(sample[:, known].argmax(axis=1), minlength=known.sum()) + 1.0
-    even = float(np.interp(evenness(sizes), EVENNESS, (0, 1)))
-    share = settings.class_vector_share * even * kernel.smoothing
+    prior, even = _class_prior(sample[:, known])
+    share = settings.class_vector_share * even * smoothing
     if not (share and outcome.exclusive):
         return head
-    prior = sizes ** (1 - even)
     memberships = targets[:, known] * np.r_[np.ones(answered), trust][:, None]
     class_vectors = train_class_vectors(
-        torch.from_numpy(examples.smooth),
+        inputs_of(examples),
         torch.from_numpy(memberships).float(),
         unlabelled(),
-        torch.from_numpy(prior / prior.sum()).float(),
+        torch.from_numpy(prior),
         settings,
         generator,
     )
     return replace(head, class_vectors=class_vectors, class_vector_share=share)
+
+
+def _class_prior(probabilities: Vectors) -> tuple[Vectors, float]:
+    """Estimate the classes' shares of the pool, and how even they are, from 0 to 1.
+
+    Small differences are mostly the model's own errors, so they are evened out.
+    """
+    answers = probabilities.argmax(axis=1)
+    sizes = np.bincount(answers, minlength=probabilities.shape[1]) + 1.0
+    even = float(np.interp(evenness(sizes), EVENNESS, (0, 1)))
+    prior = sizes ** (1 - even)
+    return (prior / prior.sum()).astype(np.float32), even
 
 
 def _undiscovered(targets: Vectors, trust: Vectors) -> float:
@@ -146,8 +155,8 @@ def _undiscovered(targets: Vectors, trust: Vectors) -> float:
 
 
 def _fewest_labels(targets: Vectors) -> float:
-    """1 once it is clear that every item has a label, and 0 if many have none."""
-    labelled = targets.any(axis=1).sum() / (len(targets) + 2)
+    """1 while every item has had a label, and 0 once many have had none."""
+    labelled = (targets.any(axis=1).sum() + 1) / (len(targets) + 1)
     return float(np.interp(labelled, (0.85, 0.97), (0, 1)))
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import linalg
 
 from modeling.classifiers.arrays import blocks
@@ -17,7 +18,7 @@ from modeling.types import Rows, Vectors
 
 # Beyond this, all examples are still learned from, but only these are compared with.
 MOST_SUPPORTS = 3000
-JITTER = 1e-3
+JITTER = 0.01
 SHARPNESS = 1.5
 # Lets an item that is like no example fall back on the classes' base rates.
 CONSTANT = 0.5
@@ -97,7 +98,7 @@ def _regress_on_supports(
     leave_out: Rows,
 ) -> tuple[Regression, Vectors]:
     """Nyström's approximation, whose time is linear in the examples."""
-    gram = np.eye(len(supports), dtype=np.float32)
+    gram = np.eye(len(supports))  # In float64: it sums over every example.
     whiten = _inverse_root(kernel(supports, supports) + JITTER * gram).T
     moments = np.zeros((len(supports), targets.shape[1]), dtype=np.float32)
     for block in blocks(len(examples)):
@@ -120,7 +121,8 @@ def _pick_supports(targets: Vectors, rng: np.random.Generator) -> Rows:
     return np.argsort(rng.exponential(1 / chances))[:MOST_SUPPORTS]
 
 
-def _inverse_root(matrix: Vectors) -> Vectors:
+def _inverse_root(matrix: NDArray[np.floating]) -> Vectors:
     """The inverse of the lower Cholesky factor."""
-    root, _ = linalg.lapack.strtri(linalg.cholesky(matrix, lower=True), lower=True)
+    factor = linalg.cholesky(matrix, lower=True).astype(np.float32, copy=False)
+    root, _ = linalg.lapack.strtri(factor, lower=True)
     return root

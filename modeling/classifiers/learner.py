@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from modeling.augmentation.perturbation import perturb
-from modeling.classifiers.class_vectors import Unlabelled
+from modeling.classifiers.class_vectors import Unlabelled, inputs_of
 from modeling.classifiers.head import Lesson, fit_head
 from modeling.classifiers.model import Classifier, encode, vectors_of
 from modeling.classifiers.names import wordings
@@ -45,12 +45,10 @@ class ClassLearner:
         encoder: str | None,
         settings: Settings = DEFAULTS,
     ) -> None:
-        self.task, self.pool, self.encoder, self.settings = (
-            task,
-            pool,
-            encoder,
-            settings,
-        )
+        self.task = task
+        self.pool = pool
+        self.encoder = encoder
+        self.settings = settings
         self.outcome = OUTCOMES[task]
         self.texts = [passage.text for passage in pool.passages]
         self._placed_names: tuple[list[str], Points] | None = None
@@ -143,14 +141,12 @@ class ClassLearner:
         named = np.flatnonzero([bool(words) for words in worded])
         texts = [worded[column] for column in named]
         if self._placed_names is None or self._placed_names[0] != texts:
-            space = self.survey.space
-            self._placed_names = (
-                texts,
-                space.place_names(texts, encode(texts, self.encoder)),
-            )
+            placed = self.survey.space.place_names(texts, encode(texts, self.encoder))
+            self._placed_names = texts, placed
         points = self._placed_names[1]
         if self.encoder:
             return points, named
+        # Without an encoder, a name says nothing unless the pool has its words.
         in_pool = np.flatnonzero(np.diff(points.words.indptr))
         return points[in_pool], named[in_pool]
 
@@ -165,6 +161,6 @@ class ClassLearner:
             if words >= VIEW_WORDS:
                 break
         perturbed = self.survey.space.place(views, encode(views, self.encoder))
-        smooth = self.survey.points.smooth
-        arrays = smooth, self.survey.neighbours, smooth[rows], perturbed.smooth
-        return Unlabelled(*map(torch.from_numpy, arrays))
+        vectors = inputs_of(self.survey.points)
+        neighbours = torch.from_numpy(self.survey.neighbours)
+        return Unlabelled(vectors, neighbours, vectors[rows], inputs_of(perturbed))

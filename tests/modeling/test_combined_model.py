@@ -146,6 +146,14 @@ def test_names_are_trusted_until_the_answers_contradict_them():
     assert names.trust(np.roll(targets, 1, axis=1), targets) == pytest.approx(0)
 
 
+def test_a_vague_name_on_the_common_class_leaves_the_rare_one_its_name():
+    only_other = np.tile(np.float32([1, 0]), (20, 1))
+
+    other, rare = names.trust(one_hot(np.arange(20) % 2), only_other)
+
+    assert other == 0 < rare
+
+
 def test_a_spread_visits_every_cluster_not_yet_labelled():
     vectors, truth = clusters(300, spread=0.3)
 

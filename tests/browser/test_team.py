@@ -40,6 +40,7 @@ def invite_by_link(lead, page, name):
 
 
 def settle(page, key):
+    page.wait_for_load_state()
     before = page.locator("#review").get_attribute("data-passage")
     page.keyboard.press(key)
     expect(page.locator(f'#review[data-passage="{before}"]')).to_have_count(0)
@@ -127,6 +128,7 @@ def test_spans_are_settled_by_one_key_or_in_the_editor(page_of):
     expect(page.locator("mark.contested")).to_have_text(["Rigaplace", "Riga portplace"])
     settle(page, "2")
     page.get_by_role("link", name="Edit this one").first.click()
+    page.locator("#choices .choice").first.wait_for()
     page.locator("#save").click()
 
     expect(page.get_by_text("No disagreements")).to_be_visible()

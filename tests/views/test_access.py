@@ -45,6 +45,8 @@ OUTSIDE_A_PROJECT = {
     "accounts/<int:user_id>/reset-link/": ADMIN,
     "api/accounts/<int:user_id>/reset-link/": ADMIN,
 }
+# Under a project, yet not even for its lead.
+ADMINS_ALONE = ["projects/<int:project_id>/encoder/"]
 
 
 class Address(NamedTuple):
@@ -139,10 +141,10 @@ def test_a_role_opens_what_it_should_and_nothing_else(db, role):
             refusal = 403 if role else 404
         reply, writes = visit(client, address, project)
 
-        if address.rule == ADMIN:
-            assert reply.status_code in (403, 405) and not writes, address
-        elif refusal:
+        if refusal:
             assert (reply.status_code, writes) == (refusal, []), address
+        elif address.rule == ADMIN or address.route in ADMINS_ALONE:
+            assert reply.status_code in (403, 405) and not writes, address
         else:
             assert reply.status_code not in (401, 403), address
 

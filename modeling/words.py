@@ -15,7 +15,9 @@ _TOKEN = regex.compile(rf"(?V1)\G(?:(?=\s)\X)*+((?:{LETTER}*(?={LETTER})\X)++|\X
 
 def grapheme_start(text: str, position: int) -> int:
     """Return `position`, or the start of the grapheme that it would split."""
-    while grapheme_end(text, position) > position:
+    while 0 < position < len(text) and _GRAPHEME.fullmatch(
+        text, position - 1, position + 1
+    ):
         position -= 1
     return position
 

@@ -1,5 +1,6 @@
 """The active learner for spans."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
@@ -53,10 +54,8 @@ class SpanLearner:
     ) -> Tagger | None:
         """Return None until an answer has a span."""
         rows = training_rows(self.passages, answers)
-        used = [mark.label for row in rows for mark in answers[row]]
-        self._lacks_examples = any(
-            used.count(label.id) < FEW_EXAMPLES for label in labels
-        )
+        used = Counter(mark.label for row in rows for mark in answers[row])
+        self._lacks_examples = any(used[label.id] < FEW_EXAMPLES for label in labels)
         learned = [label for label in labels if label.id in used]
         if not learned:
             return None

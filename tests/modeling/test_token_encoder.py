@@ -9,7 +9,7 @@ from modeling.encoders.catalog import ENGLISH
 from modeling.encoders.files import encoder_folder
 from modeling.encoders.tokens import TokenEncoder, load_token_encoder
 from modeling.types import Passage
-from modeling.words import find_tokens
+from modeling.words import find_tokens, grapheme_end, grapheme_start
 
 
 def encode(text, start=0, end=None):
@@ -30,6 +30,14 @@ def test_tokens_are_whole_graphemes_and_leave_out_only_white_space(text):
         for g in regex.findall(r"\X", text[start:end])
     ]
     assert kept == [grapheme for grapheme in graphemes if not grapheme[0].isspace()]
+
+
+@given(st.text(st.sampled_from("a \n\r\u0301\u200d🇪👩🏽ीक्")))
+def test_any_position_moves_to_the_nearest_edges_of_its_grapheme(text):
+    edges = [0, *(grapheme.end() for grapheme in regex.finditer(r"\X", text))]
+    for position in range(len(text) + 1):
+        assert grapheme_start(text, position) == max(e for e in edges if e <= position)
+        assert grapheme_end(text, position) == min(e for e in edges if e >= position)
 
 
 def test_a_passage_longer_than_the_encoder_s_window_is_read_to_its_end():

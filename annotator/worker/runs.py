@@ -60,7 +60,8 @@ class Run:
 
     def execute(self) -> Job:
         finished = threading.Event()
-        threading.Thread(target=self._beat, args=[finished], daemon=True).start()
+        if not connection.in_atomic_block:  # Else no other connection sees the row.
+            threading.Thread(target=self._beat, args=[finished], daemon=True).start()
         try:
             result = import_string(KINDS[self.job.kind].function)(self)
             self._finish(Job.State.DONE, result=result)

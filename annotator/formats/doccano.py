@@ -1,5 +1,6 @@
 """doccano's JSON Lines, JSON and CSV, from its old versions and its new."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -10,7 +11,6 @@ from annotator.formats.cells import holds_spans
 from annotator.formats.columns import Fields
 from annotator.formats.export import Export, batched, whole_answers
 from annotator.formats.fields import FieldRow, records_from
-from annotator.formats.json_rows import json_line
 from annotator.formats.offsets import Utf16
 from annotator.formats.records import FormatError, Record, Row, Span
 from annotator.formats.source import Source
@@ -143,7 +143,9 @@ def _without_unread(rows: Iterable[Row], source: Source) -> Iterator[Row]:
 
 def write(records: Iterable[Record], export: Export) -> Iterator[bytes]:
     for record in whole_answers(records, export):
-        row: dict[str, Any] = {"id": record.id, "text": record.text}
+        # doccano fails on a key that only some rows have, so the rest goes in "meta".
+        meta = record.meta | record.extra
+        row: dict[str, Any] = {"id": record.id, "text": record.text, "meta": meta}
         if record.labels == []:
             export.tally.count("Items to which no label applies, written as unlabelled")
         if record.labels is not None:
@@ -152,8 +154,6 @@ def write(records: Iterable[Record], export: Export) -> Iterator[bytes]:
             units = Utf16(record.text).to_units  # What its editor shows correctly.
             row["label"] = [(units(a), units(b), name) for a, b, name in record.spans]
             if row["label"] != record.spans:
-                row["offsets"] = "utf-16"
-        row.update(record.extra)
-        if record.meta:
-            row["meta"] = record.meta
-        yield json_line(row)
+                meta["offsets"] = "utf-16"
+        # In ASCII, since doccano guesses the encoding and can garble a rare emoji.
+        yield json.dumps(row).encode() + b"\n"

@@ -90,6 +90,9 @@ def _record(
         meta.pop(layout.id, None)
         record.id = cells.as_text(fields.get(layout.id)).strip() or None
     answer = meta.pop(layout.answer, None) if layout.answer else None
+    other = layout.other_answer and cells.unpack(meta.pop(layout.other_answer, None))
+    if isinstance(meta.get("meta"), dict):
+        meta.update(meta.pop("meta"))
     if answer and meta.get("source") == "model" and "confidence" in meta:
         source.count("Labels left out because a model gave them")
     elif source.task == "spans":
@@ -101,15 +104,12 @@ def _record(
         record.labels = cells.parse_labels(answer, separators)
         if source.task == "classify" and answer == [] and "source" not in meta:
             record.labels = None  # Only our own exports mean "none applies" by this.
-    if layout.other_answer and cells.unpack(meta.pop(layout.other_answer, None)):
+    if other:
         source.count(
             f"Rows whose “{layout.other_answer}” does not suit this kind of project"
         )
     for column in layout.ignored:
         meta.pop(column, None)
-    if isinstance(meta.get("meta"), dict):
-        inner = meta.pop("meta")
-        record.meta = meta | inner
     return record
 
 

@@ -76,9 +76,10 @@ def test_unread_partly_read_and_empty_items_stay_apart(format):
     assert [(r.spans, r.read) for r in again] == [(r.spans, r.read) for r in records]
 
 
-def test_a_models_labels_do_not_come_back_as_answers():
+@pytest.mark.parametrize("format", ["jsonl", "csv", "doccano", "label-studio"])
+def test_a_models_labels_do_not_come_back_as_answers(format):
     guess = Record("Late", labels=["late"], extra={"source": "model", "confidence": 1})
 
-    data, _ = write([guess], "jsonl")
+    data, _ = write([guess], format, extra_keys=["source", "confidence"])
 
-    assert read(data, "a.jsonl").labels == [None]
+    assert read(data, "export.txt").labels == [None]

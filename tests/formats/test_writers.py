@@ -1,4 +1,5 @@
 import io
+import json
 import zipfile
 
 import openpyxl
@@ -53,6 +54,16 @@ def test_a_format_that_cannot_say_partly_read_says_so(format):
     _, notes = write([PARTLY_READ], format, "spans")
 
     assert "Partly read items, written as unlabelled: 1." in notes
+
+
+def test_doccanos_rows_share_their_keys_and_count_as_its_editor_does():
+    marked = Record("😀 Oslo", spans=[Span(2, 6, "LOC")], meta={"shop": 1})
+
+    data, _ = write([marked, Record("Plain", spans=[])], "doccano", "spans")
+
+    first, second = map(json.loads, data.splitlines())
+    assert (first["label"], first.keys()) == ([[3, 7, "LOC"]], second.keys())
+    assert data.isascii()
 
 
 def test_labels_stay_distinct_when_their_spaces_are_replaced():

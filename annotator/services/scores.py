@@ -62,6 +62,8 @@ def why_no_score(project: Project) -> str:
             "No score yet. It appears once a model is trained and the test set holds "
             f"{MIN_MARKS} labels or more, in {MIN_PASSAGES} passages or more."
         )
+    if not project.imports.filter(published=True).exists():
+        return "No score yet. Import some texts, and label a few batches."
     answered = reserve.scoring_passages(project)[:MIN_PASSAGES].count()
     if answered == MIN_PASSAGES:
         return (

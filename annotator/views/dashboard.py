@@ -79,7 +79,8 @@ def _scores(request: ProjectRequest, progress: Progress) -> dict[str, Any]:
     outlook = targets.outlook_of(
         project, headline, curve, unlabelled=progress.total - progress.labelled
     )
-    axis = _choice(request, "axis", [*charts.AXES])
+    axes = [*charts.AXES] if curve and curve[-1].hours else ["labels"]
+    axis = _choice(request, "axis", axes)
     measure = _choice(request, "measure", [*charts.MEASURES])
     target = outlook.target.f1 if outlook and measure == "f1" else None
     return {
@@ -88,7 +89,7 @@ def _scores(request: ProjectRequest, progress: Progress) -> dict[str, Any]:
         "curve": curve,
         "chart": curve
         and charts.draw_curve(curve, axis=axis, measure=measure, target=target),
-        "axes": [(key, title, key == axis) for key, title in charts.AXES.items()],
+        "axes": [(key, key == axis) for key in axes],
         "measures": [(k, title, k == measure) for k, title in charts.MEASURES.items()],
         "outlook": outlook,
         "metrics": Target.Metric.choices,

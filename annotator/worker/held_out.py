@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from annotator.formats.export import batched
 from annotator.models import HeldOutPredictions, ModelVersion, Passage, Project
 from annotator.services import reserve
 from annotator.services.finals import final_marks
@@ -93,14 +94,23 @@ class HeldOut:
     def _predict(
         self, version: ModelVersion, needed: list[int], ahead: list[int]
     ) -> dict[str, Any]:
-        pool = pool_for(version, self._workspace, needed + ahead)
-        encodes = bool(version.encoder) and pool.vectors is None
-        costly = encodes or not needs_vectors(self.project.task)
-        if self.hurry and len(needed) > (QUICK_IF_COSTLY if costly else QUICK):
-            raise TooSlow
-        ids = needed + (ahead[:AHEAD_IF_COSTLY] if costly else ahead)
-        found = open_model(version).predict(pool.take(range(len(ids)))) if ids else []
-        return dict(zip(map(str, ids), map(_to_json, found), strict=True))
+        model = open_model(version)
+        found: list[Prediction] = []
+        for ids in batched(needed, QUICK):
+            pool = pool_for(version, self._workspace, list(ids))
+            most = QUICK_IF_COSTLY if self._is_costly(version, pool) else QUICK
+            if self.hurry and len(needed) > most:
+                raise TooSlow
+            found += model.predict(pool)
+        pool = pool_for(version, self._workspace, ahead)
+        if self._is_costly(version, pool):
+            ahead = ahead[:AHEAD_IF_COSTLY]
+        found += model.predict(pool.take(range(len(ahead))))
+        return dict(zip(map(str, needed + ahead), map(_to_json, found), strict=True))
+
+    def _is_costly(self, version: ModelVersion, pool: Pool) -> bool:
+        must_encode = bool(version.encoder) and pool.vectors is None
+        return must_encode or not needs_vectors(self.project.task)
 
 
 def pool_for(version: ModelVersion, workspace: Workspace, ids: list[int]) -> Pool:

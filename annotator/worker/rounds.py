@@ -8,7 +8,7 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Max
 
-from annotator.models import Answer, ModelVersion, Project, Side
+from annotator.models import Answer, ModelVersion, Project, Scorecard, Side
 from annotator.services.curves import hours_worked, place_on_curve
 from annotator.services.encoders import tune_if_due
 from annotator.services.files import delete_folder
@@ -35,6 +35,7 @@ def run_quick_round(run: Run) -> dict[str, Any]:
     run.step("Preparing")
     workspace = workspace_of(project)
     if not workspace.ids:
+        Scorecard.objects.filter(project=project).delete()  # Its import was undone.
         return {"version": None}
     labels = label_texts(project)
     answers = training_answers(project, workspace)

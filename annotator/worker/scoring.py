@@ -17,7 +17,7 @@ from annotator.services.jobs import request_job
 from annotator.services.targets import metric_to_watch
 from annotator.services.versions import current_version
 from annotator.worker import scorecards
-from annotator.worker.held_out import QUICK, HeldOut, TooSlow
+from annotator.worker.held_out import HeldOut, TooSlow
 from annotator.worker.runs import Run, Superseded
 from annotator.worker.workspace import Workspace, workspace_of
 from modeling.encoders.catalog import EncoderUnavailable
@@ -27,6 +27,8 @@ from modeling.scoring.resampling import Draws
 from modeling.scoring.tally import Tally
 
 logger = logging.getLogger(__name__)
+
+QUICK_CURVE = 12_000  # About a second. A label costs as much as two answers.
 
 
 def score_after_round(run: Run, workspace: Workspace) -> None:
@@ -88,7 +90,8 @@ class Scorer:
         """All the points change together, so that they stay comparable."""
         held_out, sample = self.held_out, self.held_out.scoring
         versions = curve_versions(self.project)
-        if held_out.hurry and len(versions) * len(sample.truth) > 2 * QUICK:
+        work = len(versions) * (len(sample.truth) + 2 * len(held_out.labels))
+        if held_out.hurry and work > QUICK_CURVE:
             raise TooSlow
         progress = self.run.step("Scoring earlier models")
         scored: list[tuple[ModelVersion, dict[str, Draws]]] = []

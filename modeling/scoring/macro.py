@@ -118,7 +118,7 @@ def _draw_occurrence(uses: NDArray[np.integer], rng: np.random.Generator) -> Fla
 
     Chao 1984, "Nonparametric Estimation of the Number of Classes in a Population".
     """
-    unused, once, twice = (np.count_nonzero(uses == times) for times in range(3))
+    unused, once, twice = np.bincount(uses, minlength=3)[:3].tolist()
     hidden = once * once / (2 * twice + 2)  # A lower bound, so the draws go beyond it.
     chance = rng.uniform(0, 4, EACH_DRAW) * hidden / max(unused, 1)
     return (uses > 0) | (rng.random((1 + DRAWS, len(uses))) < chance)
@@ -128,9 +128,8 @@ def _draw_worth(
     bounds: tuple[float, float], sums: Resamples, rng: np.random.Generator
 ) -> Draws:
     examples = sums.right[0] + sums.missed[0]
-    return np.exp(rng.uniform(*np.log(bounds), size=EACH_DRAW)) / (
-        1 + examples / FADES_AT
-    )
+    least, most = np.log(bounds)
+    return np.exp(rng.uniform(least, most, EACH_DRAW)) / (1 + examples / FADES_AT)
 
 
 def _total(by_label: Draws | Flags) -> Draws:

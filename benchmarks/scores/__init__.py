@@ -1,0 +1,1 @@
+"""Whether the dashboard's intervals, forecasts and thresholds hold."""

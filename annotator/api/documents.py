@@ -88,7 +88,7 @@ class DocumentList(DocumentEndpoint):
     def get(self, request: Request, project_id: int) -> Response:
         """The documents that you can open, in a project that marks spans."""
         mine = documents.documents_of(self.user, self.role, self.project)
-        return self.show_page(documents.with_progress(mine).order_by("pk"))
+        return self.show_page(documents.with_progress(mine, self.role).order_by("pk"))
 
 
 class DocumentDetail(DocumentEndpoint):

@@ -21,6 +21,7 @@ from annotator.models import (
     Side,
     User,
 )
+from annotator.models.items import DISPUTED
 from annotator.services.answers import OWN, submit_answer
 from annotator.services.batches import take_turn
 from annotator.services.chains import (
@@ -72,10 +73,12 @@ def open_document(user: User, role: Role, project: Project, item_id: int) -> Ite
     return item
 
 
-def with_progress(documents: QuerySet[Item]) -> QuerySet[Item]:
+def with_progress(documents: QuerySet[Item], role: Role) -> QuerySet[Item]:
     """Without their texts, but with an `opening` and their passages counted."""
     passages = Passage.objects.filter(item=OuterRef("pk")).values("item")
-    done = Count("pk", filter=Q(final__isnull=False))
+    labelled = Q(final__isnull=False)
+    # As in `progress_of`: a drop in an annotator's count would betray an answer.
+    done = Count("pk", filter=labelled | DISPUTED if role < Role.REVIEWER else labelled)
     return documents.defer("text").annotate(
         opening=Left("text", OPENING_CHARACTERS),
         passage_count=Subquery(passages.annotate(n=Count("pk")).values("n")),

@@ -25,7 +25,9 @@ def document_list(request: ProjectRequest) -> HttpResponse:
     mine = documents.documents_of(request.user, request.role, request.project)
     ids = mine.order_by("pk").values_list("pk", flat=True)
     page = Paginator(ids, PAGE_SIZE).get_page(request.GET.get("page"))
-    rows = documents.with_progress(request.project.items.filter(pk__in=list(page)))
+    rows = documents.with_progress(
+        request.project.items.filter(pk__in=list(page)), request.role
+    )
     context = {"page": page, "documents": rows.order_by("pk")}
     return render(request, "label/documents.html", context)
 

@@ -2,6 +2,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import connection, transaction
+from django.db.models import Model
+
+
+def refresh_statistics(*models: type[Model]) -> None:
+    """After many new rows. Thinking a table empty, PostgreSQL picks quadratic plans."""
+    if connection.vendor == "postgresql":
+        tables = (connection.ops.quote_name(m._meta.db_table) for m in models)
+        connection.cursor().execute(f"ANALYZE {', '.join(tables)}")
 
 
 @contextmanager

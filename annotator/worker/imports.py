@@ -17,8 +17,9 @@ from annotator.formats.delimited import write_grid
 from annotator.formats.options import ReadOptions
 from annotator.formats.reading import read_file
 from annotator.formats.records import FormatError, Record
-from annotator.models import Import
+from annotator.models import Answer, Import, Item, Passage
 from annotator.services import imports, reserve
+from annotator.services.database import refresh_statistics
 from annotator.services.errors import Refused
 from annotator.services.events import listed
 from annotator.services.import_matches import (
@@ -46,6 +47,7 @@ def import_files(run: Run) -> dict[str, Any]:
     try:
         with TemporaryFile() as left_out:
             _Importer(run, origin, left_out).import_all()
+        refresh_statistics(Item, Passage, Answer)
         with transaction.atomic():
             run.fence()
             imports.publish(origin)

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponseBase
 
 from annotator.models import Membership, Project, Role, User
 from annotator.services.access import open_project
+from annotator.services.export_options import ExportOptions
 from annotator.views.downloads import export_response
 
 admin.site.site_header = admin.site.site_title = "Handful admin"
@@ -57,4 +58,4 @@ def _export_one(
         messages.error(request, "Select one project: each has a file of its own.")
         return None
     project, _ = open_project(cast(User, request.user), projects[0].pk, needs=Role.LEAD)
-    return export_response(project, format_key)
+    return export_response(project, ExportOptions(format_key))

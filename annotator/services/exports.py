@@ -12,7 +12,7 @@ from django.utils.text import slugify
 
 from annotator.formats.export import chunked
 from annotator.formats.records import Record
-from annotator.formats.writing import WRITERS, Export, Writer
+from annotator.formats.writing import WRITERS, Export
 from annotator.formats.zipping import zipped
 from annotator.models import Item, Job, Project
 from annotator.services import export_records as records
@@ -163,19 +163,6 @@ class Download:
         if self._filler:
             entries = with_predictions(project, entries, self._filler, fill=True)
         return entries
-
-
-def find_writer(project: Project, key: str) -> Writer:
-    check_options(project, ExportOptions(key))
-    return WRITERS[key]
-
-
-def export_project(
-    project: Project, writer: Writer, *, everything: bool = False
-) -> Iterator[bytes]:
-    """The plainest export: final labels, and no notes."""
-    [key] = (key for key in WRITERS if WRITERS[key] is writer)
-    return Download(project, ExportOptions(key, everything)).chunks()
 
 
 def _tagged_by_part(parts: dict[str, Iterator[Record]]) -> Iterator[Record]:

@@ -8,13 +8,8 @@ from annotator.services.exports import Download, finished_export
 from annotator.services.imports import left_out_file
 
 
-def export_response(
-    project: Project, options: ExportOptions | str, *, everything: bool = False
-) -> StreamingHttpResponse:
-    """What the page, the API and the admin all send. A string names a format."""
-    options = (
-        ExportOptions(options, everything) if isinstance(options, str) else options
-    )
+def export_response(project: Project, options: ExportOptions) -> StreamingHttpResponse:
+    """What the page, the API and the admin all send."""
     if options.needs_worker:
         raise Refused("The worker writes this export. Ask for it with POST exports/.")
     download = Download(project, options)

@@ -7,7 +7,8 @@ import pytest
 import regex
 
 from annotator.models import Role
-from annotator.services.exports import export_project, find_writer
+from annotator.services.export_options import ExportOptions
+from annotator.services.exports import Download
 from tests.browser.span_actions import drawn, mark, point_in, save, select
 from tests.factories import make_project, make_user
 
@@ -44,7 +45,7 @@ def labelling(page_of):
 
 
 def exported(project):
-    lines = b"".join(export_project(project, find_writer(project, "jsonl")))
+    lines = b"".join(Download(project, ExportOptions("jsonl")).chunks())
     return {
         row["text"]: [(span["start"], span["end"]) for span in row["spans"]]
         for row in map(json.loads, lines.splitlines())

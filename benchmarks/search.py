@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.files import tools
 from benchmarks.files.__main__ import sheet
 
-WORDS = ["refund", "card", "exchange", "passport"]
+WORDS = ["refund", "card", "exchange", "identity"]
 REPEATS = 8
 
 

@@ -1,6 +1,7 @@
 from datetime import timedelta
 from typing import Any
 
+import numpy as np
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
@@ -59,9 +60,9 @@ def items(request: ProjectRequest) -> HttpResponse:
 def _results(request: ProjectRequest, labels: list[Any]) -> dict[str, Any]:
     query = QueryForm(request.GET).query()
     found = find_passages(request.project, query)
-    page = Paginator(found.ids, PAGE_SIZE).get_page(request.GET.get("page"))  # type: ignore[arg-type]
+    page = Paginator(found.ids, PAGE_SIZE).get_page(request.GET.get("page"))
     offered = {label.pk for label in labels if not label.retired}
-    rows = rows_of(found, page.object_list, offered)
+    rows = rows_of(found, np.asarray(page.object_list), offered)
     selectable = PAGE_SIZE < len(found.ids) <= MOST_AT_ONCE
     return {
         "query": query,

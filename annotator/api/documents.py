@@ -55,6 +55,10 @@ class SpansSerializer(serializers.Serializer):
     spans = SpanSerializer(many=True, max_length=MOST_SPANS)  # type: ignore[call-arg]
 
 
+class ReadingSerializer(SpansSerializer):
+    seconds = serializers.FloatField(required=False, min_value=0)
+
+
 class PhraseSerializer(serializers.Serializer):
     start = serializers.IntegerField(min_value=0)
     end = serializers.IntegerField(min_value=0)
@@ -116,16 +120,16 @@ class DocumentDetail(DocumentEndpoint):
 
 
 class PartDetail(DocumentEndpoint):
-    serializer_class = SpansSerializer
+    serializer_class = ReadingSerializer
 
     def put(
         self, request: Request, project_id: int, item_id: int, passage_id: int
     ) -> Response:
         """Declare a passage read, with these spans. A reviewer can overrule others."""
-        body = self.validated(SpansSerializer)
-        marks = read_marks(self.project, body)
+        body = self.validated(ReadingSerializer)
+        item, marks = self.open(item_id), read_marks(self.project, body)
         documents.answer_part(
-            self.user, self.role, self.open(item_id), passage_id, marks
+            self.user, self.role, item, passage_id, marks, seconds=body.get("seconds")
         )
         return self.show(body)
 

@@ -3,12 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 
-from annotator.models import Item, Lease, Side, User
+from annotator.models import Item, Lease, User
 from annotator.services.chains import Range
 from annotator.services.documents import Part
 from annotator.services.errors import Refused
 from annotator.services.jobs import ask_worker
 from annotator.services.span_suggestions import suggest_spans
+from annotator.services.suggestions import takes_hints
 from annotator.services.versions import find_version
 from modeling.matching import PhraseMatcher
 from modeling.types import Mark
@@ -50,7 +51,7 @@ def _open_to_suggestions(parts: Sequence[Part]) -> list[Part]:
     return [
         part
         for part in parts
-        if not (part.answer_id or part.is_closed) and part.passage.side == Side.POOL
+        if not (part.answer_id or part.is_closed) and takes_hints(part.passage)
     ]
 
 

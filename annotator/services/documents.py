@@ -19,6 +19,7 @@ from annotator.models import (
     Project,
     Role,
     Side,
+    Source,
     User,
 )
 from annotator.models.items import DISPUTED
@@ -144,6 +145,7 @@ def answer_part(
     *,
     links: Links | None = None,
     shown: Sequence[Mark] = (),
+    seconds: float | None = None,
     seen: int | EllipsisType | None = ...,
 ) -> Answer:
     """Declare a passage read, with these spans. `shown` were suggested for it.
@@ -164,7 +166,11 @@ def answer_part(
     if part.is_review:
         answer = review(part.passage, user, marks)
     else:
-        answer = submit_answer(part.passage, user, marks)
+        answer = submit_answer(part.passage, user, marks, seconds=seconds)
+        if part.passage.side == Side.RESERVED and answer.source == Source.PERSON:
+            # It had no hints, so it scores once the run gets to it. If what people
+            # chose to read dropped out of the sample, the rest would not be random.
+            Passage.objects.filter(pk=passage_id).update(served=True)
         if shown and not part.answer_id and part.passage.side == Side.POOL:
             answer.suggestion = to_json(Prediction(tuple(shown), ()))
             answer.save(update_fields=["suggestion"])

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
+from django.db.models import Q
+
 from annotator.models import Passage
 from annotator.services.errors import Refused
 from modeling.types import Mark, Task
@@ -51,6 +53,26 @@ def _check_spans(passage: Passage, marks: list[Mark]) -> None:
                 f"The spans {start}-{end} and {next_start}-{next_end} overlap. "
                 "Remove one, or allow overlapping spans in the project's settings."
             )
+    if ranges and passage.end - passage.start < len(passage.item.text):
+        _check_edges(passage, ranges)
+
+
+def _check_edges(passage: Passage, ranges: list[tuple[int, int]]) -> None:
+    """Another passage's final span may run into this one, or these into that."""
+    first, last = min(ranges)[0], max(ranges)[1]
+    theirs = Passage.objects.filter(
+        ~Q(pk=passage.pk),
+        item=passage.item_id,
+        final__marks__start__lt=last,
+        final__marks__end__gt=first,
+    ).values_list("final__marks__start", "final__marks__end")
+    for other_start, other_end in theirs:
+        for start, end in ranges:
+            if start < other_end and other_start < end:
+                raise Refused(
+                    f"“{passage.item.text[start:end][:60]}” overlaps a span of a "
+                    "neighbouring passage. Shorten or remove one of the two."
+                )
 
 
 _CHECKS: dict[Task, Callable[[Passage, list[Mark]], None]] = {

@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable, Sequence
 
 from annotator.models import Project
+from annotator.services.labels import offered_ids
 from annotator.services.recurring import recurring_matcher
 from annotator.services.rules import find_by_rules
 from modeling.overlaps import keep_longest
@@ -27,6 +28,6 @@ def suggest_spans(
     known = recurring_matcher(project, user_id, words, apart_from=apart_from)
     found = [m for bounds in ranges for m in known.find(text, *bounds)] if known else []
     found += [*find_by_rules(project, text, ranges), *predicted]
-    offered = set(project.labels.filter(retired=False).values_list("pk", flat=True))
+    offered = offered_ids(project)
     spans = [(m.start or 0, m.end or 0, m.label) for m in found if m.label in offered]
     return [Mark(label, start, end) for start, end, label in keep_longest(spans)]

@@ -3,7 +3,7 @@
 from collections.abc import Container
 from typing import Any
 
-from annotator.models import Lease, Offer, Side
+from annotator.models import Lease, Offer, Passage, Side
 from annotator.services.span_suggestions import suggest_spans
 from modeling.types import Guess, Mark, Prediction
 
@@ -18,7 +18,7 @@ def to_json(prediction: Prediction) -> dict[str, Any]:
 def show_suggestion(lease: Lease) -> Prediction | None:
     """What to put before the lease's holder. Their answer will record just this."""
     passage, predicted = lease.passage, suggestion_for(lease)
-    if passage.project.task != "spans" or passage.side != Side.POOL:
+    if passage.project.task != "spans" or not takes_hints(passage):
         return predicted
     marks = suggest_spans(
         passage.project,
@@ -36,6 +36,11 @@ def show_suggestion(lease: Lease) -> Prediction | None:
     return shown
 
 
+def takes_hints(passage: Passage) -> bool:
+    """Not one that scores the model nor, as a known answer does, a person."""
+    return passage.side == Side.POOL and passage.missing > 0
+
+
 def suggestion_for(lease: Lease) -> Prediction | None:
     """The model's. None on a reserved passage: a hint there would flatter its score."""
     if lease.passage.side != Side.POOL or lease.prediction is None:
@@ -46,9 +51,11 @@ def suggestion_for(lease: Lease) -> Prediction | None:
     )
 
 
-def among(labels: Container[int], prediction: Prediction) -> Prediction:
-    """Leave out the labels that have gone since the model was trained."""
-    return Prediction(
-        tuple(mark for mark in prediction.marks if mark.label in labels),
-        tuple(guess for guess in prediction.guesses if guess.mark.label in labels),
-    )
+def among(labels: Container[int], prediction: Prediction) -> Prediction | None:
+    """Leave out the labels that have gone since the model was trained.
+
+    If they were all that it said, there is no suggestion, and not "nothing applies".
+    """
+    marks = tuple(mark for mark in prediction.marks if mark.label in labels)
+    guesses = tuple(g for g in prediction.guesses if g.mark.label in labels)
+    return Prediction(marks, guesses) if marks or not prediction.marks else None

@@ -9,7 +9,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotator.forms.answers import read_rows
+from annotator.forms.answers import AnswerForm, read_rows
 from annotator.models import Role, Side, User
 from annotator.services import documents
 from annotator.services.document_suggestions import add_suggestions
@@ -74,12 +74,21 @@ def answer_part(request: ProjectRequest, item_id: int, passage_id: int) -> HttpR
         marks, links = read_rows(body["marks"])
         shown, _ = read_rows(body["shown"])
         seen = body["answer"]
+        seconds = AnswerForm.base_fields["seconds"].clean(body.get("seconds"))
     except (ValueError, TypeError, KeyError, RecursionError, ValidationError):
         problem = "The answer could not be read. Reload and try again."
         return JsonResponse({"detail": problem}, status=400)
     try:
         answer = documents.answer_part(
-            user, role, item, passage_id, marks, links=links, shown=shown, seen=seen
+            user,
+            role,
+            item,
+            passage_id,
+            marks,
+            links=links,
+            shown=shown,
+            seconds=seconds,
+            seen=seen,
         )
     except Refused as refusal:
         return JsonResponse({"detail": str(refusal)}, status=400)

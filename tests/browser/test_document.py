@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from annotator.models import Role, Side, Worker
 from annotator.services.documents import chains_of, parts_of
 from annotator.services.leases import publish_queue
+from annotator.services.relabelling import merge_label
 from annotator.worker.runs import run_here, work_through
 from tests.browser.span_actions import drawn, mark, point_in
 from tests.factories import answer, import_rows
@@ -37,6 +38,7 @@ def test_only_passages_that_were_declared_read_are_stored(reading):
     wait_until_saved(page, 2)
 
     assert final_spans(project) == [[("Maria Lindqvist", "person")], [], None, None]
+    assert all(seconds > 0 for [seconds] in project.answers.values_list("seconds"))
     page.reload()
     assert drawn(page) == [("Maria Lindqvist", "person"), ("Bank of Uppsala", "firm")]
     expect(page.locator("#entities button")).to_have_text(
@@ -57,6 +59,48 @@ def test_an_edit_to_a_read_passage_saves_itself_and_its_tick_takes_it_back(readi
 
     assert final_spans(project)[0] is None
     assert drawn(page) == [("Maria Lindqvist", "person")]
+
+
+def test_a_span_can_replace_one_across_the_edge_of_a_passage(reading):
+    project, lead = span_project()
+    first, second, *_ = passages_of(project)
+    answer(first, lead)
+    answer(second, lead, ("person", *at("Nobody else")))
+    page = reading(project, lead)
+
+    mark(page, *at("below. Nobody"), "firm")
+    wait_until_saved(page, 2)
+    assert final_spans(project)[:2] == [[("below. Nobody", "firm")], []]
+
+    mark(page, *at("Nobody else"), "person")
+    wait_until_saved(page, 2)
+    assert final_spans(project)[:2] == [[], [("Nobody else", "person")]]
+
+
+def test_nothing_is_suggested_under_a_span_of_the_passage_before(reading):
+    project, lead = span_project()
+    answer(passages_of(project)[0], lead, ("firm", *at("below. Nobody")))
+    project.rules.create(
+        label=project.labels.first(), kind="words", text="Nobody\nland"
+    )
+
+    page = reading(project, lead)
+
+    assert drawn(page, "suggested") == [("land", "person")]
+
+
+def test_a_page_that_was_open_during_a_merge_loses_no_saved_span(reading):
+    project, lead = span_project()
+    answer(passages_of(project)[0], lead, ("firm", *at("Maria")))
+    page = reading(project, lead)
+    person, _, firm = project.labels.all()
+    merge_label(firm, person, lead)
+
+    mark(page, *at("Uppsala"), "place")
+    expect(page.get_by_role("alert")).to_contain_text("Reload")
+    page.reload()
+
+    assert drawn(page) == [("Maria", "person"), ("Uppsala", "place")]
 
 
 def test_reading_up_to_a_place_stores_no_suggestion(reading):

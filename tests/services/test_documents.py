@@ -1,7 +1,12 @@
 import pytest
 
 from annotator.models import Role, Side
+from annotator.services.errors import Refused
+from annotator.services.known_answers import make_known
 from annotator.services.leases import lease_next, publish_queue
+from annotator.services.reserve import reserved_passages, scoring_passages
+from annotator.services.reviews import review
+from annotator.services.suggestions import show_suggestion
 from tests.factories import answer, make_user, marks
 from tests.span_documents import DEED, at, final_spans, passages_of, span_project
 
@@ -114,6 +119,61 @@ def test_overlapping_spans_need_the_projects_setting(project, client):
     reader.put(2, *nested)
 
     assert passages_of(project)[2].final.as_marks() == sorted(marks(project, *nested))
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_spans_of_two_passages_cannot_overlap_at_their_edge(project, order):
+    passages, user = passages_of(project), make_user(project, Role.LEAD)
+    spans = [("firm", *at("below. Nobody")), ("person", *at("Nobody else"))]
+    first, second = order
+    answer(passages[first], user, spans[first])
+
+    with pytest.raises(Refused, match="neighbouring passage"):
+        answer(passages[second], make_user(project), spans[second])
+    with pytest.raises(Refused, match="neighbouring passage"):
+        review(passages[second], user, marks(project, spans[second]))
+
+    project.allows_overlap = True
+    answer(passages[second], user, spans[second])
+    assert all(final_spans(project)[:2])
+
+
+def test_spans_of_two_passages_may_touch(project):
+    (first, second, *_), user = passages_of(project), make_user(project)
+
+    answer(first, user, ("firm", *at("below. Nobody ")))
+    answer(second, user, ("person", *at("else")))
+
+    assert all(final_spans(project)[:2])
+
+
+def test_a_reserved_passage_read_out_of_turn_scores_only_in_its_turn(project, client):
+    project.passages.update(side=Side.RESERVED)
+    reader = Reader(client, project, lead := make_user(project, Role.LEAD))
+    order = list(reserved_passages(project))
+
+    reader.put(reader.passages.index(order[1]))
+    reader.put(reader.passages.index(order[3]))
+    assert not scoring_passages(project)
+
+    answer(lease_next(project, lead).passage, lead)
+    assert list(scoring_passages(project)) == order[:2]
+
+    reader.put(reader.passages.index(order[2]))
+    assert list(scoring_passages(project)) == order
+
+
+def test_a_known_answer_has_no_suggestions(project, client):
+    known, lead = passages_of(project)[0], make_user(project, Role.LEAD)
+    answer(known, lead, MARIA)
+    make_known(known, by=lead)
+    project.rules.create(label=project.labels.first(), kind="words", text="Maria")
+    project.known_percent = 100
+
+    lease = lease_next(project, user := make_user(project))
+
+    assert (lease.passage, show_suggestion(lease)) == (known, None)
+    assert Reader(client, project, user).parts()[0]["suggested"] == []
 
 
 def test_repeats_are_whole_words(db, client):

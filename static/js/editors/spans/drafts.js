@@ -23,7 +23,9 @@ export const differsFromSaved = (passage, spans) => signature(rowsOf(spans)) !==
 export function draftSpans(passage, { labels, overlaps }) {
   const draft = JSON.parse(localStorage.getItem(PREFIX + passage.draft));
   if (draft?.answer !== passage.answer) return null; // None, or answered anew since.
-  const confirmed = draft.marks.map((row) => toSpan(row)).filter((span) => labels.some(({ id }) => id === span.label));
+  // If a span's label has been merged or deleted since, the saved answer says what it is now.
+  const asSaved = ([, start, end]) => (passage.marks ?? []).filter((row) => row[1] === start && row[2] === end);
+  const confirmed = draft.marks.flatMap((row) => (labels.some(({ id }) => id === row[0]) ? [row] : asSaved(row))).map((row) => toSpan(row));
   const stillOpen = (span) =>
     span.suggested && !draft.closed.includes(keyOf(toRow(span))) && !confirmed.some((other) => clash(span, other, overlaps));
   return [...confirmed, ...savedSpans(passage).filter(stillOpen)];

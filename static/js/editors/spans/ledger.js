@@ -18,6 +18,7 @@ export class Ledger extends EventTarget {
   #waiting = new Set();
   #saving = false;
   #timer;
+  #readingSince = performance.now();
 
   /** Each passage has its `element`, which shows its standing. */
   constructor(host, passages, marking) {
@@ -66,7 +67,9 @@ export class Ledger extends EventTarget {
     const open = new Set(passages.flatMap((passage) => this.spansIn(passage).filter((span) => span.suggested)));
     const { spans, selection } = this.marking;
     if (open.size) this.marking.change(spans.filter((span) => !open.has(span)), open.has(selection) ? null : selection, { amend: true });
-    for (const passage of passages) this.#waiting.add(passage);
+    const seconds = (performance.now() - this.#readingSince) / 1000 / passages.length;
+    this.#readingSince = performance.now();
+    for (const passage of passages) this.#waiting.add(Object.assign(passage, { seconds }));
     for (const passage of passages) this.#show(passage);
     this.#save();
   }
@@ -103,7 +106,7 @@ export class Ledger extends EventTarget {
     if (this.#saving) return;
     this.#saving = true;
     try {
-      for (const passage of this.#waiting) await this.#send(passage);
+      while (this.waiting) await this.#send(this.#nextToSend());
     } catch (error) {
       this.host.complain(`${error.message} Your spans are kept in this browser: press Enter on a passage marked • to save it.`);
       const abandoned = [...this.#waiting];
@@ -114,13 +117,23 @@ export class Ledger extends EventTarget {
     }
   }
 
+  /** A span that now runs into a later passage waits until that one has made room. */
+  #nextToSend() {
+    const waiting = [...this.#waiting].sort((a, b) => a.start - b.start);
+    const runsFurther = (passage) => {
+      const reach = Math.max(passage.end, ...(passage.marks ?? []).map(([, , end]) => end));
+      return this.spansIn(passage).some((span) => span.end > reach);
+    };
+    return waiting.find((passage) => !runsFurther(passage)) ?? waiting.at(-1);
+  }
+
   async #send(passage) {
     // It may be edited again while the request is under way.
     while (!passage.marks || differsFromSaved(passage, this.spansIn(passage))) {
       const marks = this.spansIn(passage).filter(isConfirmed).map(toRow);
-      const body = { marks, shown: passage.suggested, answer: passage.answer };
+      const body = { marks, shown: passage.suggested, answer: passage.answer, seconds: passage.seconds };
       const { answer } = await callApi("POST", `passages/${passage.id}/`, body);
-      Object.assign(passage, { answer, marks, suggested: [] });
+      Object.assign(passage, { answer, marks, suggested: [], seconds: null });
     }
     this.#waiting.delete(passage);
     this.#settle(passage, {});

@@ -30,7 +30,10 @@ export class Marking extends EventTarget {
   /** `mayStart(offset)` tells whether a span that starts there can be edited. */
   constructor(spans, { overlaps, mayStart }) {
     super();
-    Object.assign(this, { overlaps, mayStart, spans: spans.toSorted(inReadingOrder) });
+    // A span of one passage may run on over what is suggested for the next.
+    const standing = spans.filter((span) => !span.suggested);
+    const hasRoom = (span) => !span.suggested || !standing.some((other) => clash(span, other, overlaps));
+    Object.assign(this, { overlaps, mayStart, spans: spans.filter(hasRoom).sort(inReadingOrder) });
   }
 
   /** The selection, if it is a span. */

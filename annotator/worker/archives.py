@@ -20,8 +20,9 @@ from annotator.formats import limits
 from annotator.formats.export import batched
 from annotator.formats.json_rows import dump
 from annotator.formats.reading import DAMAGE
-from annotator.models import Answer, Import, Label, Passage, Project, User
+from annotator.models import Answer, Import, Item, Label, Passage, Project, User
 from annotator.services import archives
+from annotator.services.database import refresh_statistics
 from annotator.services.errors import Refused
 from annotator.services.imports import discard_rows
 from annotator.services.insertion import insert_rows, reserve_ids
@@ -29,6 +30,7 @@ from annotator.services.jobs import request_job
 from annotator.worker.runs import Run, Superseded
 
 ROWS_AT_ONCE = 2000
+ANSWER_LINKS = ("final", "sent_back")  # Of a passage.
 MAX_UNPACKED_BYTES = 10 * limits.MAX_FILE_BYTES
 BAD_CONTENT = (
     KeyError,
@@ -143,7 +145,8 @@ class _Restorer:
         if model is Label and row["origin"] not in self.ids[Import][0].tolist():
             return row | {"origin": None}
         if model is Passage:
-            return row | {"final": None}  # Its answers are not there yet.
+            # Its answers are not there yet, and its assignee is no member here.
+            return row | dict.fromkeys([*ANSWER_LINKS, "assignee"])
         if model is Answer and row["suggestion"]:
             labels = dict(zip(*(ids.tolist() for ids in self.ids[Label]), strict=True))
             row["suggestion"] = {
@@ -169,19 +172,22 @@ class _Restorer:
             files.append({"name": str(old["name"]), "path": path, "is_table": is_table})
         return files
 
-    def publish(self) -> None:
-        quote = connection.ops.quote_name
-        update = (
-            f"UPDATE {quote(Passage._meta.db_table)} SET final_id = %s WHERE id = %s"
-        )
-        finals = (
-            (self.new_id(Answer, row["final"]), self.new_id(Passage, row["id"]))
+    def _link_to_answers(self, name: str) -> None:
+        table = connection.ops.quote_name(Passage._meta.db_table)
+        update = f"UPDATE {table} SET {name}_id = %s WHERE id = %s"
+        links = (
+            (self.new_id(Answer, row[name]), self.new_id(Passage, row["id"]))
             for row in self.rows(Passage)
-            if row["final"]
+            if row.get(name)
         )
-        for chunk in batched(finals, ROWS_AT_ONCE):
+        for chunk in batched(links, ROWS_AT_ONCE):
             with transaction.atomic(), connection.cursor() as cursor:
                 cursor.executemany(update, chunk)
+
+    def publish(self) -> None:
+        for name in ANSWER_LINKS:
+            self._link_to_answers(name)
+        refresh_statistics(Item, Passage, Answer)
         with transaction.atomic():
             self.run.fence()
             self.project.imports.filter(pk__in=self.ids[Import][1].tolist()).update(

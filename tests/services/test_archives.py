@@ -1,16 +1,50 @@
 import pytest
+from django.apps import apps
 from django.core.files.base import ContentFile
 
-from annotator.models import Guidelines, Project, User
-from annotator.services.archives import receive_archive
+from annotator.models import Guidelines, Project, Role, Side, Source, Target, User
+from annotator.services.archives import SETTINGS, TABLES, receive_archive
+from annotator.services.comments import add_comment
 from annotator.services.errors import Refused
+from annotator.services.known_answers import make_known
 from annotator.services.projects import delete_project
+from annotator.services.relabelling import send_back
+from annotator.services.reviews import review
+from annotator.services.sharing import assign
+from annotator.services.targets import set_target
 from annotator.worker.runs import run_here
-from tests.factories import answer, make_project, make_user
+from tests.factories import answer, import_rows, make_project, make_user, marks
 from tests.file_helpers import exported, import_file, passage_of, unzipped
 from tests.formats.reading_helpers import zip_of
 
 pytestmark = pytest.mark.django_db
+
+
+LEFT_BEHIND = {
+    "the installation's own": "User ApiToken Identity Membership Invitation Worker",
+    "work in hand": "Job Lease Offer LabelSearch BulkChange",
+    "worked out again": "ModelVersion VectorShard HeldOutPredictions Scorecard Suspect "
+    "PoolFile TeamReport",
+}
+SETTINGS_LEFT_BEHIND = {
+    "the installation's own": "id created_at wanted_encoder",
+    "worked out again": "reserved_every needs_second_label encoder tuned_encoder "
+    "tuned_on",
+}
+
+
+def test_every_table_is_carried_or_left_behind_for_a_reason():
+    tables = [model.__name__ for model in apps.get_app_config("annotator").get_models()]
+    carried = [model.__name__ for model in (Project, *TABLES)]
+
+    assert sorted(tables) == sorted(carried + " ".join(LEFT_BEHIND.values()).split())
+
+
+def test_every_setting_is_carried_or_left_behind_for_a_reason():
+    fields = [field.name for field in Project._meta.concrete_fields]
+    left = " ".join(SETTINGS_LEFT_BEHIND.values()).split()
+
+    assert sorted(fields) == sorted([*SETTINGS, *left])
 
 
 def restore(data, name=""):
@@ -75,6 +109,61 @@ def test_rules_and_the_history_of_changes_travel_too(project):
     assert "imported 3 items from “a.csv”" in [
         event.text for event in moved.events.all()
     ]
+
+
+def rows_of(project):
+    """Every carried row, with each link spelt as its target's place in its table."""
+    found = {}
+    for model, path in TABLES.items():
+        own = {f"{path}__in": project.imports.all()} if path else {"project": project}
+        found[model] = list(model.objects.filter(**own).order_by("pk"))
+
+    def value(row, field):
+        plain = getattr(row, field.attname)
+        if plain and field.related_model in found:
+            return [other.pk for other in found[field.related_model]].index(plain)
+        return plain
+
+    return {
+        model.__name__: [
+            {
+                field.name: value(row, field)
+                for field in model._meta.concrete_fields
+                if field.name not in ("id", "project", "files", "change")
+            }
+            for row in rows
+        ]
+        for model, rows in found.items()
+    }
+
+
+def test_every_field_of_a_much_used_project_arrives(project):
+    lead = make_user(project, Role.LEAD)
+    bent, new = passage_of(project, "Bent"), passage_of(project, "New")
+    project.labels.filter(name="a").update(key="A", group="First")
+    project.rules.create(label=project.labels.get(name="b"), kind="words", text="bent")
+    review(bent, lead, marks(project, "a"))
+    make_known(passage_of(project, "Bent"), by=lead)
+    add_comment(new, lead, "Unclear", flag=True)
+    set_target(project, Target.Metric.MACRO, 0.8)
+    new.answers.create(project=project, source=Source.MODEL)
+    import_rows(project, [{"text": "Held out", "label": "b"}], is_test_set=True)
+    send_back(project.labels.get(name="late"), lead, ["very late"])
+    before = rows_of(project)
+    assert all(before.values()), "Give each carried table a row above."
+    assert project.passages.exclude(sent_back=None).exists()
+
+    assert rows_of(restore(exported(project, "archive"), "Copy")) == before
+
+
+def test_items_are_not_kept_for_people_who_stay_behind(project):
+    project.passages.update(side=Side.POOL)
+    ann = User.objects.get(username="ann")
+    assign(project, ann, by=ann)
+
+    moved = restore(exported(project, "archive"), "Copy")
+
+    assert not moved.passages.exclude(assignee=None).exists()
 
 
 def test_an_archive_holds_no_password(project):

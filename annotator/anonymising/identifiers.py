@@ -29,11 +29,14 @@ PERSONAL_NUMBERS = """
 """
 
 _EMAIL = re.compile(
-    r"[\w.%+'-]{1,64}(?:[@＠]| ?[\[(]at[\])] ?)"
+    r"[\w.%+'-]{1,64}(?:[@＠]| @ |%40| ?[\[(]at[\])] ?)"
     r"(?:[\w-]{1,63}(?:\.| ?[\[(]dot[\])] ?)){1,10}\w{2,}"
 )
-_GAP = r"(?:\)?[ \xa0\u202f./\u2010-\u2015-]?\(?|\)? [-/] )"
-_NUMBER = re.compile(rf"(?<![\dA-Za-z])(?:\(?\+ ?|\()?\d+(?:{_GAP}(?<!\d)\d+){{0,12}}")
+_GAP = r"(?:\)?[ \xa0\u202f./\u2010-\u2015-]?\(?|\)? [-/]? )"
+_NUMBER = re.compile(  # After a "+", it is safe to follow it over a line break.
+    rf"(?<!\d)(?:\(?\+ ?\d+(?:(?:{_GAP}| ?\r?\n)(?<!\d)\d+)*"
+    rf"|\(?\d+(?:{_GAP}(?<!\d)\d+)*)"
+)
 _IBAN = re.compile(r"(?i)(?<![a-z\d])[a-z]{2}\d\d(?:[ \xa0-]?[a-z\d]){11,30}")
 _CODE = re.compile(
     r"(?<![\dA-Za-z])(?=[A-Z.+-]{0,8}\d)[A-Z\d][A-Za-z\d.+-]{6,19}[A-Za-z\d]"
@@ -47,8 +50,11 @@ _DATE = re.compile(
     r"(?:\d{4}([-./])\d\d?\1\d\d?|[0-3]?\d([-./])[0-3]?\d\2(?:19|20)\d\d)(?: \d\d?)?"
     r"|(?:19|20)\d\d ?[-–/ ] ?(?:19|20)\d\d"
 )
-_AMOUNT = re.compile(r"[1-9]\d{0,2}(?:\.\d{3}){1,2}|\d+\.\d{1,2}|\d{1,3}\.\d+")
+_AMOUNT = re.compile(
+    r"[1-9]\d{0,2}(?:\.\d{3}){1,2}|\d+\.\d{1,2}|[1-9]?\d\.\d+|\d{3}\.\d{5,}"
+)
 _MONEY_SIGNS = re.compile(r"[$€£¥]")
+_PRICE = re.compile(r"[1-9](?:\d{0,8}|\d{0,2}(?:\D\d{3}){1,3})(?:\.\d\d?)?")
 
 
 def find_identifiers(text: str, kinds: Collection[str]) -> list[Span]:
@@ -57,7 +63,7 @@ def find_identifiers(text: str, kinds: Collection[str]) -> list[Span]:
 
 
 def _candidates(text: str, kinds: Collection[str]) -> Iterator[Span]:
-    if re.search(r"[@＠]|[\[(]at[\])]", text):
+    if re.search(r"[@＠]|%40|[\[(]at[\])]", text):
         for match in _EMAIL.finditer(text):
             opening_quotes = len(match[0]) - len(match[0].lstrip("'"))
             yield Span(match.start() + opening_quotes, match.end(), "EMAIL")
@@ -87,7 +93,7 @@ def _candidates(text: str, kinds: Collection[str]) -> Iterator[Span]:
 def _readings(number: str, before: str, after: str) -> Iterator[str]:
     """What a number may be, likeliest first."""
     digits = "".join(str(unicodedata.digit(c)) for c in number if c.isdecimal())
-    is_money = _MONEY_SIGNS.search(before[-2:] + after)
+    is_money = _MONEY_SIGNS.search(before[-2:] + after) and _PRICE.fullmatch(number)
     if len(digits) < 6 or is_money or _DATE.fullmatch(number):
         return
     if _AFTER_ACCOUNT.search(before):

@@ -1,8 +1,11 @@
 """Decide which places of a text to hide."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
+
+import regex
 
 from annotator.anonymising.identifiers import find_identifiers
 from annotator.formats.records import Span
@@ -12,10 +15,12 @@ _PERSON = re.compile(
     r"(?i)(?<![a-z])(per|pers\w*|people|(sur|first|last|full)?names?|pessoa|nome|nombre"
     r"|patient|doctor|client|customer|author|employee|judge|witness)(?![a-z])"
 )
-_NAME_PART = re.compile(r"[^\W\d_]{3,}")
+_NAME_PART = regex.compile(r"\p{L}[\p{L}\p{M}]+")
 _TITLES = {
     *("mrs", "miss", "prof", "sir", "madam", "lord", "lady", "the", "and", "van"),
     *("von", "der", "del", "dos", "das", "herr", "frau", "sra", "dra", "mme"),
+    *("mr", "ms", "mx", "dr", "jr", "sr", "st", "md", "ii", "of", "de", "da", "di"),
+    *("do", "du", "la", "le", "el", "al"),
 }
 
 
@@ -42,8 +47,7 @@ class Repeats:
             part: label
             for words, label in whole.items()
             if names_people(label)
-            for part in _NAME_PART.findall(words)
-            if part[0].isupper() and part.lower() not in _TITLES
+            for part in _name_parts(words)
         }
         self._mentions = [
             (words, label)
@@ -52,18 +56,37 @@ class Repeats:
             and not (len(words) == 1 and words.isascii())
         ]
         phrases = {words: index for index, (words, _) in enumerate(self._mentions)}
+        phrases = {_unaccented(words): at for words, at in phrases.items()} | phrases
         # "will" is seldom Will in another text, but "anna berg" is always Anna Berg.
         lowered = {
             words.lower(): index
             for words, index in phrases.items()
             if " " in words or (any_case and len(words) > 2 and not _is_acronym(words))
         }
-        self._matcher = PhraseMatcher(lowered | phrases)
+        handles = {  # As in @annaberg and anna.berg.pdf.
+            joint.join(names).lower(): index
+            for words, index in phrases.items()
+            if names_people(self._mentions[index][1])
+            if len(names := _name_parts(words)) > 1
+            for joint in ("", ".", "-", "_")
+        }
+        self._matcher = PhraseMatcher(handles | lowered | phrases)
 
     def find(self, text: str) -> Iterator[Place]:
         for index, start, end in self._matcher.find(text) if self._mentions else ():
             words, label = self._mentions[index]
             yield Place(start or 0, end or 0, label, words)
+
+
+def _name_parts(name: str) -> list[str]:
+    parts = _NAME_PART.findall(name.title() if name.islower() else name)
+    return [p for p in parts if not p[0].islower() and p.lower() not in _TITLES]
+
+
+def _unaccented(words: str) -> str:
+    """Names are often typed so: "Jose Garcia"."""
+    bare = regex.sub(r"(?<=\p{Latin})\p{M}+", "", unicodedata.normalize("NFD", words))
+    return unicodedata.normalize("NFC", bare)
 
 
 def _is_acronym(words: str) -> bool:
@@ -79,10 +102,17 @@ class Finder:
         self._identifiers = identifiers
 
     def find(
-        self, text: str, sure: Sequence[Span] = (), doubtful: Sequence[Span] = ()
+        self,
+        text: str,
+        sure: Sequence[Span] = (),
+        doubtful: Sequence[Span] = (),
+        nearby: Sequence[tuple[str, str]] = (),
     ) -> list[Place]:
-        """Return sorted, separate places. Only `sure` spans are sought again."""
-        mentions = [(text[start:end], label) for start, end, label in sure]
+        """Return sorted, separate places. Only `sure` spans are sought again.
+
+        So are the `nearby` mentions, which the same item has elsewhere.
+        """
+        mentions = [*nearby, *((text[start:end], label) for start, end, label in sure)]
         spans = [*sure, *find_identifiers(text, self._identifiers)]
         places = [
             *(Place(*span, text[span.start : span.end]) for span in spans),

@@ -18,9 +18,10 @@ from annotator.anonymising.recall import (
 )
 from annotator.anonymising.replacing import StandIn, replace_places
 from annotator.anonymising.stand_ins import MadeUpValues, Placeholders
+from annotator.formats.cells import as_text
 from annotator.formats.export import batched
 from annotator.formats.records import Record, Span
-from annotator.models import AnswerMark, Item, Project, Side
+from annotator.models import AnswerMark, Item, Project, Side, Source
 from annotator.services.errors import Refused
 from annotator.services.export_options import Anonymising, chosen_labels
 from annotator.services.export_predictions import PREDICTED_AT_ONCE, Predict
@@ -66,7 +67,8 @@ class Anonymiser:
         rows = marks.order_by("answer__passage__item").values_list(
             "answer__passage__item", "start", "end", "label"
         )
-        found = dict.fromkeys((words, FURTHER_WORDS) for words in self.options.hide)
+        # In lower case, a phrase matches every case.
+        found = dict.fromkeys((w.lower(), FURTHER_WORDS) for w in self.options.hide)
         for chunk in batched(rows.iterator(), 500):
             items = Item.objects.filter(pk__in={row[0] for row in chunk})
             texts = dict(items.values_list("pk", "text"))
@@ -82,13 +84,16 @@ class Anonymiser:
             )
 
     def apply(self, entries: Iterable[Entry]) -> Iterator[Entry]:
-        for item, record, guesses in entries:
+        for (item, record, guesses), marked in self._with_marks(entries):
             places = self._places(
-                self._finder, record.text, record.spans or (), guesses
+                self._finder, record.text, record.spans or (), guesses, marked
             )
             hidden = replace_places(record, as_linked(places, record), self._stand_in)
             if self.options.keep_metadata:
-                hidden.meta = self._hidden_in(record.meta)
+                nearby = [
+                    (p.mention, p.label) for p in places if p.label in self._types
+                ]
+                hidden.meta = self._hidden_in(record.meta, nearby)
             else:
                 hidden.id = str(self._numbers.setdefault(item, len(self._numbers) + 1))
                 hidden.meta = {}
@@ -97,13 +102,31 @@ class Anonymiser:
                     hidden.extra = record.extra | {"annotator": f"annotator {number}"}
             yield Entry(item, hidden)
 
-    def _hidden_in(self, value: Any) -> Any:
+    def _with_marks(
+        self, entries: Iterable[Entry]
+    ) -> Iterator[tuple[Entry, list[Span]]]:
+        """All that anyone marked in each item, which its record may not hold."""
+        for chunk in batched(entries, PREDICTED_AT_ONCE):
+            marks = self._marks.filter(
+                answer__passage__item__in=[e.item for e in chunk]
+            )
+            rows = marks.exclude(answer__source=Source.MODEL).values_list(
+                "answer__passage__item", "start", "end", "label"
+            )
+            marked = defaultdict(list)
+            for item, start, end, label in rows.order_by("pk"):
+                marked[item].append(Span(start, end, self.labels[label]))
+            yield from ((entry, marked[entry.item]) for entry in chunk)
+
+    def _hidden_in(self, value: Any, nearby: list[tuple[str, str]]) -> Any:
         if isinstance(value, dict):
-            return {key: self._hidden_in(part) for key, part in value.items()}
+            return {key: self._hidden_in(part, nearby) for key, part in value.items()}
         if isinstance(value, list):
-            return [self._hidden_in(part) for part in value]
-        if type(value) in (str, int) and (places := self._finder.find(str(value))):
-            return replace_places(Record(str(value)), places, self._stand_in).text
+            return [self._hidden_in(part, nearby) for part in value]
+        if type(value) in (str, int) or (type(value) is float and value.is_integer()):
+            text = as_text(value)
+            if places := self._finder.find(text, nearby=nearby):
+                return replace_places(Record(text), places, self._stand_in).text
         return value
 
     def _places(
@@ -112,6 +135,7 @@ class Anonymiser:
         text: str,
         spans: Sequence[Span],
         guesses: Sequence[tuple[Span, float]],
+        marked: Sequence[Span] = (),
     ) -> list[Place]:
         # A missed name costs far more than a hidden word, so the faintest guess counts.
         guessed = {
@@ -125,7 +149,7 @@ class Anonymiser:
         sure += [
             span for span, chance in guessed.items() if chance >= SOUGHT_AGAIN_FROM
         ]
-        return finder.find(text, sure, list(guessed))
+        return finder.find(text, list(dict.fromkeys([*sure, *marked])), list(guessed))
 
     def measure(self, predict: Predict | None) -> Recall | None:
         """Treat the reserved sample as unread, and count what would be hidden."""

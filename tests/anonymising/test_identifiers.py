@@ -14,6 +14,12 @@ def found(text, kinds=KINDS):
         ("ana.o'neil+shop@mail.example.co.uk", "EMAIL"),
         ("józef@przykład.example", "EMAIL"),
         ("ana (at) example (dot) org", "EMAIL"),
+        ("ana @ example.org", "EMAIL"),
+        ("ana%40example.org", "EMAIL"),
+        ("+47 21 23\n45 67", "PHONE"),
+        ("202  555  0143", "PHONE"),
+        ("555.0143", "PHONE"),
+        ("06.12345678", "PHONE"),
         ("+44 (0)20 7946 0958", "PHONE"),
         ("(202) 555-0143", "PHONE"),
         ("202-555-0143", "PHONE"),
@@ -38,6 +44,22 @@ def found(text, kinds=KINDS):
 def test_an_identifier_is_found_whole(value, kind):
     assert found(f"Use {value} from now on.") == [(value, kind)]
     assert found(f"Mine ({value}).") == [(value, kind)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Charge 4111 1111 1111 1111 €",
+        "$ 202-555-0143",
+        "Tel02079460958",
+        "06 12 34 56 78 06 12 34 56 79 06 12 34 56 80",
+    ],
+)
+def test_no_digit_is_left_beside_a_price_a_word_or_another_number(text):
+    for value, _ in found(text):
+        text = text.replace(value, "")
+
+    assert not any(map(str.isdigit, text))
 
 
 def test_a_short_number_counts_after_the_word_account():

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -28,6 +29,23 @@ def test_inflected_forms_from_other_items_are_replaced():
     assert hidden("List do Kowalskiego. Живу в Москве.", mentions=mentions) == (
         "List do [PERSON_1]. Живу в [CITY_1]."
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "repeat"),
+    [
+        ("Wei Li", "Li"),
+        ("anna berg", "Berg"),
+        ("José García", "Jose Garcia"),
+        ("أحمد الخطيب", "الخطيب"),
+        ("राहुल शर्मा", "शर्मा"),
+        ("Anna Berg", "AnnaBerg"),
+        ("Anna Berg", "anna.berg"),
+        ("Dr Anna Berg", "anna-berg"),
+    ],
+)
+def test_a_name_is_found_again_as_people_write_it(name, repeat):
+    assert hidden(f"Dr ({repeat})", mentions=[(name, "PER")]) == "Dr ([PER_1])"
 
 
 def test_a_name_from_another_item_does_not_hide_a_common_word():

@@ -5,8 +5,9 @@ import pytest
 from annotator.services.errors import Refused
 from annotator.services.export_options import Anonymising, ExportOptions
 from annotator.services.exports import request_review
+from annotator.services.reviews import review as review_passage
 from annotator.worker.runs import run_here
-from tests.factories import import_rows, make_project
+from tests.factories import answer, import_rows, make_project, make_user
 from tests.file_helpers import exported, exported_rows, unzipped
 
 pytestmark = pytest.mark.django_db
@@ -63,6 +64,17 @@ def test_metadata_that_is_kept_is_anonymised_too(project):
     assert (first["id"], first["meta"]) == ("berg.pdf", {"from": "[PER_1]"})
 
 
+def test_what_one_person_marked_inside_a_word_is_hidden_in_anothers_row():
+    project = make_project(["Signed byBerg"], task="spans", labels=["PER"])
+    passage = project.passages.get()
+    answer(passage, make_user(project), ("PER", 9, 13))
+    review_passage(passage, make_user(project), [])
+
+    rows = exported_rows(project, each_answer=True, anonymising=Anonymising())
+
+    assert [row["text"] for row in rows] == ["Signed by[PER_1]"] * 2
+
+
 def test_unread_text_does_not_leave_without_a_model(project):
     import_rows(project, ["Ola Nord wrote"])
 
@@ -77,13 +89,13 @@ def test_what_cannot_be_anonymised_is_refused(project, format):
 
 
 def test_a_project_without_spans_hides_identifiers_and_listed_words():
-    project = make_project(["Ask Anna on +1 202 555 0143"])
+    project = make_project(["Ask Anna on +1 202 555 0143, anna"])
 
     [row] = exported_rows(
         project, everything=True, anonymising=Anonymising(hide=["Anna"])
     )
 
-    assert row["text"] == "Ask [HIDDEN_1] on [PHONE_1]"
+    assert row["text"] == "Ask [HIDDEN_1] on [PHONE_1], [HIDDEN_1]"
 
 
 def review(project, **hiding):
@@ -99,13 +111,16 @@ def test_the_tagger_hides_unread_names_and_its_recall_is_measured():
     rows = [marked(f"A letter from {name} came today", PER=name) for name in names]
     project = make_project(rows, task="spans", labels=(), reserve=True)
     assert review(project)["recall"] is None
-    import_rows(project, ["A letter from Zorbek came today", "We Shipped the box"])
+    letter = {"text": "A letter from Zorbek came today", "from": "Zorbek"}
+    import_rows(project, [letter, "We Shipped the box"])
     run_here(project, "round")
 
     result = review(project)
-    *_, unread, _ = exported_rows(project, everything=True, anonymising=Anonymising())
+    hiding = Anonymising(keep_metadata=True)
+    *_, unread, _ = exported_rows(project, everything=True, anonymising=hiding)
 
     assert unread["text"] == "A letter from [PER_241] came today"
+    assert unread["meta"] == {"from": "[PER_241]"}
     assert unread["spans"] is None
     assert result["recall"]["hidden"] == result["recall"]["mentions"] == 40
     assert "100% (95% interval 91–100%)" in result["claim"]

@@ -32,6 +32,7 @@ class ReadOptionsSerializer(serializers.Serializer):
     encoding = serializers.CharField(required=False)
     text_columns = _names()
     label_column = serializers.CharField(required=False, allow_blank=True)
+    label_columns = _names()
     id_column = serializers.CharField(required=False, allow_blank=True)
     ignored_columns = _names()
     header_line = serializers.IntegerField(required=False, min_value=0)

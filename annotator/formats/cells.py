@@ -45,7 +45,7 @@ def unpack(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     cell = value.strip()
-    if cell[:1] not in ("[", "{") or cell[-1] not in "]}":
+    if not cell.startswith(("[", "{", "('", '("')) or cell[-1] not in "]})":
         return value
     try:
         return orjson.loads(cell)
@@ -79,10 +79,10 @@ def parse_labels(value: Any, separators: tuple[str, ...]) -> list[str] | None:
     if isinstance(value, list | tuple):
         return list(dict.fromkeys(filter(None, map(_label_name, value))))
     cell = as_text(value).strip()
+    if separators and cell[:1] + cell[-1:] in ("[]", "{}"):  # A list with no quotes.
+        cell = cell[1:-1].replace('"', "").strip()
     for separator in separators:
         if separator in cell:
-            if cell[0] == "[" and cell[-1] == "]":
-                cell = cell[1:-1]
             return parse_labels(cell.split(separator), ()) or None
     return [cell] if cell else None
 
@@ -130,6 +130,19 @@ def parse_spans(value: Any) -> list[Span] | None:
             f"{quoted(value)} is not a list of spans",
             'Write them as [{"start": 0, "end": 4, "label": "PLACE"}]',
         ) from None
+
+
+def check_quoted_words(spans: Any, text: str) -> None:
+    """Spans that quote their words give away offsets that are counted another way."""
+    for entry in unpack(spans):
+        if isinstance(entry, dict) and isinstance(words := entry.get("text"), str):
+            start, end, _ = _spans_in(entry)[0]
+            if "".join(text[start:end].split()) != "".join(words.split()):
+                raise BadRow(
+                    f"its span {start}-{end} should be {quoted(words)}, but the text "
+                    f"there is {quoted(text[start:end])}",
+                    "Count in Unicode code points from 0, with the end excluded",
+                )
 
 
 def _spans_in(entry: Any) -> list[Span]:

@@ -1,5 +1,6 @@
 """CoNLL: a token and its tag on each line, and an empty line after each sentence."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
@@ -13,6 +14,9 @@ from annotator.formats.tokens import TAG, Token, join_tokens, tagged_tokens
 DOCUMENT_START = "-DOCSTART-"
 LONGEST_BLOCK = 200  # Tokens. A longer item is written sentence by sentence.
 SENTENCE_ENDS = frozenset(".!?。！？")
+_NO_TOKEN = re.compile(  # The start of a document, or a header.
+    rf"{DOCUMENT_START}|(?i:(token|word)s?\s(.*\s)?(ner_)?(tag|label|ner)s?\s*$)"
+)
 
 
 def recognises(head: str) -> bool:
@@ -31,7 +35,7 @@ def _is_token(line: str) -> bool:
     if line.startswith("#"):  # A comment, unless it has a tag.
         cells = _cells(line)
         return len(cells) > 1 and (cells[-1] == "O" or cells[-1][1:2] == "-")
-    return bool(line.strip()) and not line.startswith(DOCUMENT_START)
+    return bool(line.strip()) and not _NO_TOKEN.match(line)
 
 
 def read(source: Source) -> Iterator[Row]:

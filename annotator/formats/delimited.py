@@ -31,6 +31,13 @@ def has_header(head: str) -> bool:
     return len(names & KNOWN_NAMES) > 1 or ("text" in names and "\t" in first)
 
 
+def has_even_tabs(head: str) -> bool:
+    lines = [line for line in head.split("\n")[:-1][:200] if line.strip()]
+    tabs = {line.count("\t") for line in lines}
+    is_cut = any("\t" in line.strip() for line in lines)  # Not merely indented.
+    return len(lines) > 2 and len(tabs) == 1 and is_cut
+
+
 def read_rows(source: Source) -> Iterator[FieldRow]:
     return named_rows(read_grid(source), source)
 
@@ -121,11 +128,17 @@ def _is_padded(head: str, separator: str) -> bool:
 def _quotes_pair_up(source: Source) -> bool:
     """Many programs write TSV with no quoting at all."""
     try:
-        for _ in csv.reader(source.lines(), delimiter="\t", strict=True):
-            pass
+        rows = csv.reader(source.lines(), delimiter="\t", strict=True)
+        return not any(map(_swallowed_rows, rows))
     except csv.Error:
         return False
-    return True
+
+
+def _swallowed_rows(cells: list[str]) -> bool:
+    """Two stray quotes may pair up by chance, around lines that are each a full row."""
+    lines = "\t".join(cells).split("\n")
+    tabs = len(cells) - 1
+    return len(lines) > 1 and tabs > 0 and all(x.count("\t") == tabs for x in lines)
 
 
 def write(records: Iterable[Record], export: Export) -> Iterator[bytes]:

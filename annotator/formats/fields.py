@@ -93,13 +93,19 @@ def _record(
     other = layout.other_answer and cells.unpack(meta.pop(layout.other_answer, None))
     if isinstance(meta.get("meta"), dict):
         meta.update(meta.pop("meta"))
-    if answer and meta.get("source") == "model" and "confidence" in meta:
+    if answer and _is_the_models(meta):
         source.count("Labels left out because a model gave them")
     elif source.task == "spans":
         record.spans = cells.parse_spans(answer)
+        if record.spans:
+            cells.check_quoted_words(answer, text)
         record.read = cells.parse_ranges(meta.get("read"))
         if record.read is not None or meta.get("read") in ("", None):
             meta.pop("read", None)
+    elif layout.several and text:
+        record.labels = layout.several.take(meta, separators)
+        if source.task == "classify":
+            record.labels = record.labels or None
     elif answer is not None:
         record.labels = cells.parse_labels(answer, separators)
         if source.task == "classify" and answer == [] and "source" not in meta:
@@ -111,6 +117,12 @@ def _record(
     for column in layout.ignored:
         meta.pop(column, None)
     return record
+
+
+def _is_the_models(meta: Fields) -> bool:
+    """In a user's own sheet, our columns get a prefix if their names were taken."""
+    has_confidence = "confidence" in meta or "Handful confidence" in meta
+    return has_confidence and meta.get("Handful source", meta.get("source")) == "model"
 
 
 def _joined(parts: list[Any]) -> str:

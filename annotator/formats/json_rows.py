@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from annotator.formats import limits
+from annotator.formats.cells import holds_spans
 from annotator.formats.export import Export, span_objects
 from annotator.formats.fields import FieldRow
 from annotator.formats.records import FormatError, Record
@@ -15,6 +16,8 @@ from annotator.formats.source import Source
 
 # Python and pandas write NaN for a missing value, though JSON has no such thing.
 _LENIENT = json.JSONDecoder(parse_constant=lambda name: None, strict=False)
+# An object with one of these is an item, whatever lists it holds besides.
+_DOCUMENT_KEYS = ("data", "content", "body", "sentence", "document")
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 
 
@@ -111,21 +114,25 @@ def _unwrap(value: Any, source: Source) -> list[Any]:
     if not isinstance(value, dict) or not value:
         return [value]
     by_name = {key.lower(): part for key, part in value.items()}
-    text, data = by_name.get("text"), by_name.get("data")
+    text, data = by_name.get("text", by_name.get("texts")), by_name.get("data")
     if isinstance(text, dict) and all(isinstance(v, dict) for v in value.values()):
         return [{key: value[key].get(row) for key in value} for row in text]
-    if isinstance(text, list) and all(
-        isinstance(column, list) and len(column) == len(text)
-        for column in value.values()
-    ):
-        rows = zip(*value.values(), strict=True)
-        return [dict(zip(value, row, strict=True)) for row in rows]
-    if text is not None or isinstance(data, dict | str):
+    if isinstance(text, list):
+        columns = {key: part for key, part in value.items() if isinstance(part, list)}
+        is_table = "text" not in by_name or columns.keys() == value.keys()
+        if is_table and all(len(column) == len(text) for column in columns.values()):
+            rows = zip(*columns.values(), strict=True)
+            return [dict(zip(columns, row, strict=True)) for row in rows]
+    is_document = any(isinstance(by_name.get(name), str) for name in _DOCUMENT_KEYS)
+    if by_name.get("text") is not None or is_document or isinstance(data, dict):
         return [value]
+    if all(isinstance(part, dict) and "text" in part for part in value.values()):
+        return [{"id": key} | part for key, part in value.items()]
     lists = [
         part
         for part in value.values()
         if isinstance(part, list) and part and isinstance(part[0], dict)
+        if not holds_spans(part) or "label" not in part[0]
     ]
     return [row for part in lists for row in part] if lists else [value]
 

@@ -1,7 +1,8 @@
 """What a person can tell the readers, and what the readers chose by themselves."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
 Split = Literal["line", "paragraph", "page", "file"]
 
@@ -17,6 +18,7 @@ class ReadOptions:
     encoding: str | None = None
     text_columns: tuple[str, ...] = ()
     label_column: str | None = None
+    label_columns: tuple[str, ...] = ()  # Several, in place of `label_column`.
     id_column: str | None = None
     ignored_columns: tuple[str, ...] = ()  # The others are shown beside the text.
     header_line: int | None = None  # 0 for a table with no header.
@@ -32,8 +34,13 @@ class ReadOptions:
     empty_is_answer: bool | None = None  # Does "no spans" mean that it was read?
 
     def __post_init__(self) -> None:
-        for name in ("text_columns", "ignored_columns", "tag_names"):
+        for name in ("text_columns", "label_columns", "ignored_columns", "tag_names"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
+
+    def with_label_columns(self, names: Sequence[str]) -> Self:
+        if len(names) > 1:
+            return replace(self, label_column=None, label_columns=tuple(names))
+        return replace(self, label_column="".join(names), label_columns=())
 
 
 @dataclass
@@ -46,6 +53,7 @@ class Choices:
     text_columns: list[str] = field(default_factory=list)
     label_column: str = ""
     answer_columns: list[str] = field(default_factory=list)  # Its alternatives.
+    label_columns: list[str] = field(default_factory=list)
     id_column: str = ""
     header_line: int | None = None
     sheets: list[str] = field(default_factory=list)

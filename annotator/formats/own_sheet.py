@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
+from math import inf
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
@@ -61,11 +62,13 @@ def _widened(
     lines: Iterable[Line], width: int, addition: Addition
 ) -> Iterator[list[Any]]:
     additions = addition.by_line()
-    line_due, added = next(additions, (0, ()))
+    line_due: float = 0
+    added: Sequence[Any] = ()
     for line, cells in lines:
+        while line_due < line:  # Around a broken quote, the two readings may differ.
+            line_due, added = next(additions, (inf, ()))
         if line == line_due:
             yield [*cells, *[""] * (width - len(cells)), *added]
-            line_due, added = next(additions, (0, ()))
         else:
             yield cells
 

@@ -70,4 +70,6 @@ def _text_format(source: Source) -> str:
         return "conll"
     if named == "csv" or delimited.has_header(head):
         return "csv"
-    return "fasttext" if fasttext.recognises(head) else "text"
+    if fasttext.recognises(head):
+        return "fasttext"
+    return "csv" if source.is_alone and delimited.has_even_tabs(head) else "text"

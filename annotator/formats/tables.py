@@ -7,6 +7,7 @@ from statistics import median
 
 from annotator.formats.columns import KNOWN_NAMES, plain_name
 from annotator.formats.fields import SAMPLE_ROWS, FieldRow
+from annotator.formats.notes import listed
 from annotator.formats.records import FormatError
 from annotator.formats.source import Source
 
@@ -29,7 +30,8 @@ def named_rows(grid: Iterable[GridRow], source: Source) -> Iterator[FieldRow]:
         raise source.error(header_line, "there is no header here", "Name another line")
     if sample and not header:
         source.notes.say("Found no header, so the columns are called A, B and so on.")
-    body = [cells for line, cells in sample if line > header_line]
+    header_end = _header_end(sample, header_line)
+    body = [cells for line, cells in sample if line > header_end]
     names = _column_names(header, body)
     width = len(names)
     spacers = [
@@ -44,18 +46,22 @@ def named_rows(grid: Iterable[GridRow], source: Source) -> Iterator[FieldRow]:
             yield row
             continue
         line, cells = row
-        if line <= header_line:
+        if line <= header_end:
             if line < header_line:
                 source.count("Rows above the header passed over", line)
+            elif line > header_line:
+                source.count("Further rows of the header passed over", line)
         elif cells == header:
             source.count("Repeats of the header passed over", line)
-        elif len(cells) > width and "".join(cells[width:]).strip():
+        elif len(cells) > width and _overflows(cells, width):
             yield source.error(
                 line,
                 f"it has {len(cells)} cells, and the table has {width} columns",
                 "Put quotes around a text that holds the separator",
             )
         else:
+            if header and len(cells) < width:
+                source.count("Rows with too few cells, so check them", line)
             fields = dict(zip_longest(names, cells[:width], fillvalue=""))
             for name in spacers:
                 if not fields[name]:
@@ -63,10 +69,23 @@ def named_rows(grid: Iterable[GridRow], source: Source) -> Iterator[FieldRow]:
             yield line, fields
 
 
+def _header_end(sample: Sequence[Line], header_line: int) -> int:
+    """Qualtrics puts two more rows under the header: the questions, then its ids."""
+    ends = (line for line, cells in sample[:3] if cells[0].startswith('{"ImportId"'))
+    return next(ends, header_line) if header_line else 0
+
+
+def _overflows(cells: list[str], width: int) -> bool:
+    """Spare empty cells are harmless, unless a comma cut a sentence: `Late, again,`."""
+    is_cut = any(cell[:1] == " " and cell.strip() for cell in cells[1:])
+    return is_cut or bool("".join(cells[width:]).strip())
+
+
 def _header_line(sample: Sequence[Line], source: Source) -> int:
     """The line of the header, or 0 if there is none."""
     options = source.options
-    asked = [*options.text_columns, options.label_column or "", options.id_column or ""]
+    asked = [*options.text_columns, *options.label_columns]
+    asked += [options.label_column or "", options.id_column or ""]
     sure = {"text"} | {plain_name(name) for name in asked if len(name) > 1}
     best, most, widest = 0, 0, 0
     for line, cells in sample[:TITLE_ROWS]:
@@ -82,7 +101,10 @@ def _header_line(sample: Sequence[Line], source: Source) -> int:
     at = next(i for i, (_, cells) in enumerate(sample) if 2 * _filled(cells) > usual)
     line, cells = sample[at]
     if _looks_like_header(cells, [cells for _, cells in sample[at + 1 :]]):
-        source.notes.say(f"Took line {line} as the header.")
+        source.notes.say(
+            f"Took line {line} as the header: {listed(filter(None, cells), most=3)}. "
+            "If it is an item, set the header line to 0."
+        )
         return line
     return 0
 

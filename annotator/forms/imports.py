@@ -133,7 +133,7 @@ class ColumnsForm(forms.Form):
     """What each column is for."""
 
     def __init__(self, data: Any, found: Choices, *, task: str) -> None:
-        self.found = found
+        self.found, self.task = found, task
         self.signature = repr(found.columns)
         # Another sheet or header brings other columns, which old choices do not fit.
         super().__init__(
@@ -151,14 +151,10 @@ class ColumnsForm(forms.Form):
     def _usual_role(self, column: str) -> str:
         if column in self.found.text_columns:
             return "text"
-        is_label = has_label_role(self.found) and column == self.found.label_column
-        return (
-            "label"
-            if is_label
-            else "id"
-            if column == self.found.id_column
-            else "beside"
-        )
+        labels = (self.found.label_column, *self.found.label_columns)
+        if has_label_role(self.found) and column in labels:
+            return "label"
+        return "id" if column == self.found.id_column else "beside"
 
     def _columns_for(self, role: str) -> list[str]:
         roles = zip(self.found.columns, self.cleaned_data.values(), strict=False)
@@ -167,9 +163,10 @@ class ColumnsForm(forms.Form):
     def clean(self) -> None:
         if self.fields and not self._columns_for("text"):
             self.add_error(None, "Choose the column that holds the text.")
-        for role in ("label", "id"):
-            if len(self._columns_for(role)) > 1:
-                self.add_error(None, f"Only one column can hold the {role}.")
+        if len(self._columns_for("id")) > 1:
+            self.add_error(None, "Only one column can hold the id.")
+        if self.task == "spans" and len(self._columns_for("label")) > 1:
+            self.add_error(None, "Only one column can hold the spans.")
 
     def applied_to(self, options: ReadOptions) -> ReadOptions:
         if not self.is_bound or not self.has_changed() or not self.is_valid():
@@ -181,7 +178,7 @@ class ColumnsForm(forms.Form):
             ignored_columns=tuple(self._columns_for("ignored")),
         )
         if has_label_role(self.found):
-            return replace(options, label_column="".join(self._columns_for("label")))
+            return options.with_label_columns(self._columns_for("label"))
         return options
 
 

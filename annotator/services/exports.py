@@ -120,6 +120,8 @@ class Download:
                 self.notes.append(
                     "This format cannot mark which labels are the model's."
                 )
+        if self.project.links_mentions and options.format != "jsonl":
+            self.notes.append("Only JSON Lines holds the links between mentions.")
         if not options.split:
             yield from writer.write(self._records(items), export)
             return

@@ -10,6 +10,7 @@ from annotator.formats.reading import read_file
 from annotator.formats.records import FormatError, Record
 from annotator.models import Import
 from annotator.services.imports import opened
+from annotator.services.labels import name_key
 from modeling.types import Task
 
 ROWS_SHOWN = 8
@@ -37,13 +38,24 @@ def guess_task(file: BinaryIO, name: str, options: ReadOptions) -> Task:
     """The kind of project that would lose none of the file's annotations."""
     labelled = _peek(file, name, "multilabel", options, ROWS_TO_GUESS_BY)
     if labelled.choices.format != "doccano" and not options.label_separator:
-        # A comma in a cell may be part of one label's name; only a real list tells.
-        whole = replace(options, label_separator="\0")
-        labelled = _peek(file, name, "multilabel", whole, ROWS_TO_GUESS_BY)
+        uncut = replace(options, label_separator="\0")
+        whole = _peek(file, name, "multilabel", uncut, ROWS_TO_GUESS_BY)
+        if not _cells_are_lists(labelled.records, whole.records):
+            labelled = whole
     if most := max((len(row.labels or ()) for row in labelled.records), default=0):
         return "multilabel" if most > 1 else "classify"
     marked = _peek(file, name, "spans", options, ROWS_TO_GUESS_BY).records
     return "spans" if any(row.spans is not None for row in marked) else "classify"
+
+
+def _cells_are_lists(cut: list[Record], whole: list[Record]) -> bool:
+    """A comma may be part of one name, but hardly if the parts also stand alone."""
+    alone = {name_key(label) for row in whole for label in row.labels or ()}
+    return any(
+        len(row.labels) > 1 and alone.issuperset(map(name_key, row.labels))
+        for row in cut
+        if row.labels
+    )
 
 
 def _peek(

@@ -256,7 +256,9 @@ def undo(origin: Import, progress: Progress = ignore_progress) -> None:
             settle_all(passages)
         time.sleep(PAUSE_SECONDS)
     with transaction.atomic():
-        origin.labels.filter(marks=None).delete()
+        # A label that the lead has since written about is theirs.
+        unused = origin.labels.filter(marks=None, rules=None)
+        unused.filter(description="", examples="").delete()
         kept = origin.items.count()
         origin.report["undone"] = {"removed": origin.item_count - kept, "kept": kept}
         origin.item_count, origin.passage_count = kept, origin.passages.count()

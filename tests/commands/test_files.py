@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -77,3 +79,41 @@ def test_export_follows_the_files_suffix_and_an_archive_is_restored(handful, tmp
     )
     with pytest.raises(CommandError, match="--made-up needs --anonymise"):
         handful("export", "Mail", "--made-up")
+
+
+@pytest.mark.parametrize(
+    ("content", "task"),
+    [
+        ("text,late,bent\nA,1,1\nB,0,1\n", "multilabel"),
+        ("text,late,bent\nA,1,0\nB,0,1\n", "classify"),
+        ("text,labels\nA,late; bent\nB,late\nC,bent\n", "multilabel"),
+        ('text,label\nA,"colour, size"\nB,size\n', "classify"),
+    ],
+)
+def test_a_new_project_is_of_the_kind_that_the_labels_need(
+    handful, tmp_path, content, task
+):
+    (tmp_path / "a.csv").write_text(content)
+
+    handful("import", "Mail", "a.csv")
+
+    assert Project.objects.get().task == task
+
+
+def test_several_label_columns_can_be_named(handful, tmp_path):
+    (tmp_path / "a.csv").write_text("text,late,bent,vip\nA,1,1,1\n")
+
+    handful("import", "Mail", "a.csv", "--label-column=late", "--label-column=bent")
+
+    [row] = exported_rows(Project.objects.get())
+    assert (row["labels"], row["meta"]) == (["late", "bent"], {"vip": "1"})
+
+
+def test_an_export_named_gz_is_gzipped(handful, tmp_path):
+    (tmp_path / "a.csv").write_text("id,text,label\n1,Late,late\n")
+    handful("import", "Mail", "a.csv")
+
+    handful("export", "Mail", "-o", "out.csv.gz")
+
+    table = gzip.decompress((tmp_path / "out.csv.gz").read_bytes())
+    assert table.endswith(b"1,Late,late\r\n")

@@ -141,3 +141,46 @@ def test_a_formula_stays_text_in_a_spreadsheet_and_comes_back_whole(text):
     _, row = csv.reader(io.StringIO(data.decode(), newline=""))
     assert row[1:] == ["'" + text, "'=x"]
     assert read(data, "a.csv").texts == [text]
+
+
+def test_a_sentence_cut_by_a_bare_comma_does_not_give_its_end_as_the_label():
+    result = read("text,label\nLate, again,\nFine,ok,\n", "a.csv")
+
+    assert result.labels == [["ok"]]
+    assert [error.line for error in result.errors] == [2]
+
+
+def test_rows_cut_by_a_bare_line_break_are_named():
+    result = read("id,text,label\n1,Dear team\nit is late,late\n2,Fine,ok\n", "a.csv")
+
+    assert "too few cells, so check them: 2 (line 2; line 3)" in result.notes
+
+
+def test_two_stray_quotes_in_a_tsv_swallow_no_rows():
+    result = read('text\tlabel\n"Open\ta\nFine\tb\nScreen 27"\tc\n', "a.tsv")
+
+    assert result.texts == ['"Open', "Fine", 'Screen 27"']
+
+
+def test_a_text_file_with_a_tab_on_every_line_is_a_table():
+    content = "ham\tSee you soon\nspam\tWin a prize now\nham\tOn my way home\n"
+
+    result = read(content, "a.txt", label_column="A")
+
+    assert result.labels == [["ham"], ["spam"], ["ham"]]
+    assert read("\tOne\n\tTwo\n\tThree\n", "a.txt").choices.format == "text"
+
+
+def test_the_further_header_rows_of_qualtrics_are_no_items():
+    ids = '"{""ImportId"":""_recordId""}","{""ImportId"":""QID1""}"'
+    content = f"ResponseId,Q1\nResponse ID,Why?\n{ids}\nR_1,It was far too slow\n"
+
+    assert read(content, "a.csv").texts == ["It was far too slow"]
+
+
+def test_a_table_of_tagged_words_is_conll_or_is_refused():
+    conll = read("token\ttag\n" + "To\tO\nOslo\tB-LOC\n\n" * 2, "a.tsv", "spans")
+
+    assert conll.mentions == [("Oslo", "LOC")] * 2
+    with pytest.raises(FormatError, match="a word on each row"):
+        read("Sentence #,Word,Tag\n1,To,O\n,Oslo,B-geo\n", "a.csv", "spans")

@@ -83,3 +83,33 @@ def test_a_models_labels_do_not_come_back_as_answers(format):
     data, _ = write([guess], format, extra_keys=["source", "confidence"])
 
     assert read(data, "export.txt").labels == [None]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"name": "My set", "texts": ["Hi", "Bye"]}',
+        '{"a": {"text": "Hi"}, "b": {"text": "Bye"}}',
+    ],
+)
+def test_texts_under_a_key_or_by_their_ids_are_each_an_item(content):
+    assert read(content, "a.json").texts == ["Hi", "Bye"]
+
+
+@pytest.mark.parametrize("key", ["content", "letter"])
+def test_the_spans_of_a_lone_document_are_not_taken_for_items(key):
+    span = '{"start": 3, "end": 7, "text": "Oslo", "label": "LOC"}'
+
+    result = read(f'{{"{key}": "To Oslo", "entities": [{span}]}}', "a.json", "spans")
+
+    assert (result.texts, result.mentions) == (["To Oslo"], [("Oslo", "LOC")])
+
+
+def test_offsets_are_checked_against_the_words_that_a_span_quotes():
+    span = '{"start": 3, "end": 6, "text": "Oslo", "label": "LOC"}'
+
+    [error] = read(
+        f'{{"text": "To Oslo", "spans": [{span}]}}', "a.jsonl", "spans"
+    ).errors
+
+    assert "should be “Oslo”, but the text there is “Osl”" in error.cause

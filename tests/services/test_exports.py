@@ -209,3 +209,21 @@ def test_a_format_that_does_not_suit_the_project_is_refused(answered):
         exported(answered, "conll")
     with pytest.raises(Refused, match="No CSV or Excel file"):
         exported(answered, "spreadsheet")
+
+
+def test_a_broken_quote_in_ones_own_sheet_does_not_cost_the_later_rows_their_labels():
+    project = make_project()
+    import_file(project, 'text,class\n"A" b,"c\nd",a\nFine,b\n')
+
+    assert exported(project, "spreadsheet").endswith(b"Fine,b,,b,import,\r\n")
+
+
+@pytest.mark.parametrize(("format", "is_said"), [("brat", True), ("jsonl", False)])
+def test_a_format_that_loses_the_links_between_mentions_says_so(format, is_said):
+    project = make_project([{"text": "To Oslo", "spans": []}], task="spans")
+    project.links_mentions = True
+    download = Download(project, ExportOptions(format))
+
+    list(download.chunks())
+
+    assert ("links between mentions" in " ".join(download.notes)) == is_said

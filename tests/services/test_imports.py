@@ -194,3 +194,22 @@ def test_a_test_set_is_never_merged_into_the_pool(project):
     run_here(project, "import", subject=origin.pk)
 
     assert labels_of(project) == [["late"], ["damage"], None, ["late"]]
+
+
+def test_undoing_keeps_a_label_that_the_lead_has_described():
+    project = make_project(labels=())
+    origin = import_file(project, "text,label\nSlow,late\nBent,damage\n")
+    project.labels.filter(name="late").update(description="After the promised day")
+
+    imports.undo(origin)
+
+    assert [label.name for label in project.labels.all()] == ["late"]
+
+
+def test_the_models_labels_in_a_returned_sheet_do_not_come_back_as_answers():
+    project = make_project(labels=())
+    titles = "text,label,source,Handful label,Handful source,confidence"
+
+    import_file(project, f"{titles}\nA,old,web,new,person,\nB,,web,late,model,0.7\n")
+
+    assert [row["labels"] for row in exported_rows(project)] == [["new"]]

@@ -100,3 +100,18 @@ def test_others_go_on_working_during_a_large_import(client):
 
     assert seen <= {0, 30_000}
     assert busy.items.published().count() == 30_000
+
+
+def test_the_preview_shows_a_column_for_each_label_and_one_can_be_dropped(client):
+    project = make_project(task="multilabel", labels=())
+    client.force_login(make_user(project, Role.LEAD))
+    page = upload(client, project, "text,late,bent,vip\nBoth,1,1,1\n")
+
+    form = client.get(page).context["columns_form"]
+    roles = {field.name: field.initial for field in form}
+    assert list(roles.values()) == ["text", "label", "label", "label"]
+    roles["column_3"] = "beside"
+    client.post(page, {"columns": form.signature, "start": "yes", **roles})
+    finish(project)
+
+    assert [row["labels"] for row in exported_rows(project)] == [["late", "bent"]]

@@ -1,6 +1,7 @@
 import sys
+import zlib
 from argparse import ArgumentParser
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import fields
 from pathlib import Path
@@ -74,8 +75,9 @@ class Command(HandfulCommand):
                 f"--{next(iter(hiding)).replace('_', '-')} needs --anonymise."
             )
         given["anonymising"] = Anonymising(**hiding) if given["anonymise"] else None
+        name_given = output.name.lower() if output else ""
         given["format"] = given["format"] or BY_SUFFIX.get(
-            output.suffix.lower() if output else "", "jsonl"
+            Path(name_given.removesuffix(".gz")).suffix, "jsonl"
         )
         options = ExportOptions(
             **{f.name: given[f.name] for f in fields(ExportOptions)}
@@ -89,7 +91,10 @@ class Command(HandfulCommand):
         ):
             download = download_of(project, options, progress)
             if output:
-                _save(download.chunks(), output)
+                chunks = download.chunks()
+                _save(
+                    _gzipped(chunks) if name_given.endswith(".gz") else chunks, output
+                )
             else:
                 sys.stdout.buffer.writelines(download.chunks())
                 sys.stdout.buffer.flush()
@@ -99,6 +104,12 @@ class Command(HandfulCommand):
             self.stderr.write(
                 f"Exported {download.count:,} row{'s' * (download.count != 1)}."
             )
+
+
+def _gzipped(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    packer = zlib.compressobj(wbits=16 + zlib.MAX_WBITS)  # With gzip's header.
+    yield from map(packer.compress, chunks)
+    yield packer.flush()
 
 
 def _save(chunks: Iterable[bytes], path: Path) -> None:

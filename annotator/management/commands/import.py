@@ -56,7 +56,12 @@ class Command(HandfulCommand):
             help="repeat to join several",
             **repeated,
         )
-        add("--label-column", metavar="NAME", help="'' for none")
+        add(
+            "--label-column",
+            dest="label_names",
+            help="repeat for a column per label; '' for none",
+            **repeated,
+        )
         add("--id-column", metavar="NAME", help="'' for none")
         add("--ignore-column", dest="ignored_columns", **repeated)
         add("--header-line", type=int, metavar="N", help="0 for none")
@@ -87,6 +92,8 @@ class Command(HandfulCommand):
     ) -> None:
         names = [field.name for field in fields(ReadOptions) if field.name in given]
         options = ReadOptions(**{key: given[key] for key in names})
+        if given["label_names"]:
+            options = options.with_label_columns(given["label_names"])
         existing = find_project(name)
         if existing and task not in (None, existing.task):
             raise Refused(f"“{name}” is a {existing.task} project. Leave out --task.")

@@ -1,0 +1,66 @@
+"""Labels spread over several columns: one for each label, or "Label 1", "Label 2"."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from annotator.formats.cells import parse_labels
+from annotator.formats.notes import quoted
+from annotator.formats.records import BadRow
+
+TICKS = {
+    **dict.fromkeys(["1", "1.0", "1,0", "x", "y", "yes", "true", "✓", "✔"], True),
+    **dict.fromkeys(["0", "0.0", "0,0", "-", "n", "no", "false"], False),
+}
+TICKED_SHARE = 0.8  # A few slips cost their own rows, and not the whole column.
+
+
+def _word(value: Any) -> str:
+    return "" if value is None else str(value).strip().casefold()
+
+
+def is_blank(column: str, sample: Sequence[dict[str, Any]]) -> bool:
+    return not any(_word(row.get(column)) for row in sample)
+
+
+def holds_ticks(column: str, sample: Sequence[dict[str, Any]]) -> bool:
+    words = [word for row in sample if (word := _word(row.get(column)))]
+    return bool(words) and sum(w in TICKS for w in words) >= TICKED_SHARE * len(words)
+
+
+def count_ticks(columns: Sequence[str], row: dict[str, Any]) -> int:
+    return sum(TICKS.get(_word(row.get(column)), False) for column in columns)
+
+
+@dataclass(frozen=True)
+class LabelColumns:
+    ticked: Sequence[str] = ()  # The title is the label, and a cell says yes or no.
+    naming: Sequence[str] = ()  # A cell names a label.
+    unseen: Sequence[str] = ()  # Blank so far: a rare label, or somebody's notes.
+
+    @property
+    def titles(self) -> list[str]:
+        return [*self.ticked, *self.naming, *self.unseen]
+
+    def take(
+        self, fields: dict[str, Any], separators: tuple[str, ...]
+    ) -> list[str] | None:
+        """Remove a row's labels from its fields. If all are blank, it is unanswered."""
+        said: dict[str, bool] = {}
+        for column in (*self.ticked, *self.unseen):
+            word = _word(fields.get(column))
+            if word in TICKS:
+                said[column] = TICKS[word]
+            elif word and column in self.unseen:
+                continue
+            elif word:
+                raise BadRow(
+                    f"{quoted(fields[column])} under {quoted(column)} is neither yes "
+                    "nor no",
+                    "Write 1 or 0 there, or choose other label columns",
+                )
+            fields.pop(column, None)
+        for column in self.naming:
+            names = parse_labels(fields.pop(column, None), separators)
+            said |= dict.fromkeys(names or (), True)
+        return [name for name, applies in said.items() if applies] if said else None

@@ -13,7 +13,7 @@ from torch import nn
 from modeling.encoders.files import WEIGHTS, copy_encoder, encoder_folder
 from modeling.encoders.precision import best_device, has_bfloat16
 from modeling.encoders.tokens import TokenEncoder
-from modeling.metrics import count_matches, micro_f1
+from modeling.metrics import Counts, count_matches, micro_f1
 from modeling.taggers.learner import SpanLearner, training_rows
 from modeling.taggers.model import Tagger
 from modeling.taggers.network import Noise
@@ -30,7 +30,9 @@ from modeling.types import (
 
 HELD_OUT_ONE_IN = 5
 FEWEST_HELD_OUT_SPANS = 20
-LEAST_GAIN = 0.005
+# A few held-out answers give a noisy score, so a gain has to survive resampling them.
+RESAMPLES = 200
+SHARE_OF_WINS = 0.9
 
 EPOCHS = 3
 MOST_STEPS = 1500
@@ -67,17 +69,28 @@ def fine_tune(
     tagger = SpanLearner(pool, encoder=encoder).fit(labels, training, seed=seed)
     if tagger is None:
         return Verdict(False, 0.0, 0.0)
-    before = _score(tagger, pool, labels, held_out)
+    before = _count(tagger, pool, labels, held_out)
     source = encoder_folder(encoder)
     with tempfile.TemporaryDirectory() as trial:
         _save(
             _tune(source, tagger, pool, training, seed, progress), source, Path(trial)
         )
         tagger = SpanLearner(pool, encoder=trial).fit(labels, training, seed=seed)
-        after = _score(tagger, pool, labels, held_out) if tagger else 0.0
-        if better := after > before + LEAST_GAIN:
+        after = _count(tagger, pool, labels, held_out) if tagger else before
+        if better := share_of_wins(before, after, seed=seed) >= SHARE_OF_WINS:
             copy_encoder(Path(trial), folder)
-    return Verdict(better, before, after)
+    return Verdict(better, *(float(micro_f1(c.sum(axis=0))) for c in (before, after)))
+
+
+def share_of_wins(before: Counts, after: Counts, *, seed: int) -> float:
+    """A paired bootstrap of micro-F1. Counts are (passages, labels, 3)."""
+    draws = np.random.default_rng(seed).integers(
+        len(before), size=(RESAMPLES, len(before))
+    )
+    wins = [
+        micro_f1(after[d].sum(axis=0)) > micro_f1(before[d].sum(axis=0)) for d in draws
+    ]
+    return float(np.mean(wins))
 
 
 def _tune(
@@ -149,9 +162,8 @@ def _save(encoder: TokenEncoder, source: Path, folder: Path) -> None:
     encoder.network.to("cpu", torch.bfloat16).save_pretrained(folder)
 
 
-def _score(
+def _count(
     tagger: Tagger, pool: Pool, labels: Sequence[LabelText], truth: Answers
-) -> float:
+) -> Counts:
     found = [prediction.marks for prediction in tagger.predict(pool.take(list(truth)))]
-    counts = count_matches(list(truth.values()), found, [label.id for label in labels])
-    return float(micro_f1(counts.sum(axis=0)))
+    return count_matches(list(truth.values()), found, [label.id for label in labels])

@@ -8,7 +8,7 @@ import regex
 from modeling.encoders.catalog import ENGLISH
 from modeling.loop import run_round
 from modeling.taggers import fine_tuning, learner, sampling
-from modeling.taggers.fine_tuning import fine_tune
+from modeling.taggers.fine_tuning import fine_tune, share_of_wins
 from modeling.taggers.learner import SpanLearner, training_rows
 from modeling.taggers.model import Tagger
 from modeling.taggers.sampling import RotatingSample
@@ -257,12 +257,12 @@ def test_fine_tuning_waits_for_enough_answers_to_judge_by(tmp_path):
     assert not any(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize(("least_gain", "kept"), [(0.005, False), (-1, True)])
+@pytest.mark.parametrize(("wins", "kept"), [(0.9, False), (0, True)])
 def test_a_tuned_encoder_is_kept_only_if_it_gains_enough(
-    tmp_path, monkeypatch, least_gain, kept
+    tmp_path, monkeypatch, wins, kept
 ):
     monkeypatch.setattr(fine_tuning, "FEWEST_HELD_OUT_SPANS", 4)
-    monkeypatch.setattr(fine_tuning, "LEAST_GAIN", least_gain)
+    monkeypatch.setattr(fine_tuning, "SHARE_OF_WINS", wins)
     passages, answers = moves()
     folder = tmp_path / "tuned"
 
@@ -278,3 +278,12 @@ def test_a_tuned_encoder_is_kept_only_if_it_gains_enough(
         )
         assert found(tuned, passages[0].text) == [(PERSON, "Anna Berg"), (CITY, "Oslo")]
         assert not tuned.network.centre.allclose(plain.network.centre, atol=1e-3)
+
+
+def test_one_lucky_passage_is_no_sure_gain_but_ten_are():
+    missed, right = [[0, 0, 1]], [[1, 0, 0]]
+    before, lucky, better = (
+        np.array([right] * n + [missed] * (40 - n)) for n in (20, 21, 30)
+    )
+    assert share_of_wins(before, lucky, seed=0) < fine_tuning.SHARE_OF_WINS
+    assert share_of_wins(before, better, seed=0) >= fine_tuning.SHARE_OF_WINS

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from annotator.api.base import ProjectEndpoint
 from annotator.api.marks import read_marks
 from annotator.models import Label, Role, Rule
-from annotator.services.rules import save_rule, try_rule
+from annotator.services.rules import remove_rule, save_rule, try_rule
 from annotator.services.span_settings import change_span_settings
 
 
@@ -52,7 +52,7 @@ class SpanSettings(ProjectEndpoint):
     def patch(self, request: Request, project_id: int) -> Response:
         """Switch either on or off."""
         switches = self.validated(SpanSettingsSerializer, partial=True)
-        change_span_settings(self.project, **switches)
+        change_span_settings(self.project, by=self.user, **switches)
         return self.show(self.project)
 
 
@@ -64,9 +64,8 @@ class RuleEndpoint(ProjectEndpoint):
 
     def save(self, rule: Rule, body: dict[str, Any]) -> Rule:
         [mark] = read_marks(self.project, {"labels": [body["label"]]})
-        return save_rule(
-            rule, label=Label.objects.get(pk=mark.label), text=body["text"]
-        )
+        label = Label.objects.get(pk=mark.label)
+        return save_rule(rule, label=label, text=body["text"], by=self.user)
 
 
 class RuleList(RuleEndpoint):
@@ -91,7 +90,7 @@ class RuleDetail(RuleEndpoint):
 
     def delete(self, request: Request, project_id: int, rule_id: int) -> Response:
         """Delete it. No answer changes."""
-        self.rule(rule_id).delete()
+        remove_rule(self.rule(rule_id), by=self.user)
         return Response(status=204)
 
 

@@ -159,7 +159,7 @@ def answer_part(
         raise Refused(f"This document has no passage {passage_id}.")
     [part] = parts
     if part.is_closed:
-        raise Refused("Someone else has that passage in hand. Reload the page.")
+        raise Refused("That passage is with others, or in dispute. Reload the page.")
     is_repeat = sorted(marks) == sorted(part.marks)
     if seen not in (..., part.answer_id) and part.answer_id and not is_repeat:
         raise Refused("That passage has been answered anew. Reload the page.")

@@ -6,8 +6,9 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from annotator.models import Item, Label, Project, Rule, Side
+from annotator.models import Item, Label, Project, Rule, Side, User
 from annotator.services.errors import Refused
+from annotator.services.events import record_event
 from modeling.matching import PatternError, PhraseMatcher, find_pattern
 from modeling.types import Mark
 
@@ -29,7 +30,7 @@ class Find(NamedTuple):
     after: str
 
 
-def save_rule(rule: Rule, *, label: Label, text: str) -> Rule:
+def save_rule(rule: Rule, *, label: Label, text: str, by: User | None = None) -> Rule:
     """Check a new or changed rule, and store it. This also switches it on again."""
     project = rule.project
     if project.task != "spans":
@@ -45,8 +46,19 @@ def save_rule(rule: Rule, *, label: Label, text: str) -> Rule:
     else:
         _check_pattern(project, text)
     rule.label, rule.text, rule.problem = label, text, ""
+    _record("changed" if rule.pk else "added", rule, by)
     rule.save()
     return rule
+
+
+def remove_rule(rule: Rule, *, by: User) -> None:
+    _record("deleted", rule, by)
+    rule.delete()
+
+
+def _record(verb: str, rule: Rule, by: User | None) -> None:
+    kind = rule.get_kind_display().lower()
+    record_event(rule.project, by, f"{verb} a {kind} for “{rule.label}”")
 
 
 def _checked_words(rule: Rule, text: str) -> str:

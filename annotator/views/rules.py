@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from annotator.forms.base import refusals_shown_on
 from annotator.forms.spans import RuleForm, SpanSettingsForm
 from annotator.models import Role, Rule
-from annotator.services.rules import save_rule, try_rule
+from annotator.services.rules import remove_rule, save_rule, try_rule
 from annotator.services.span_settings import change_span_settings
 from annotator.views.base import ProjectRequest, project_view
 
@@ -24,7 +24,7 @@ def span_settings(request: ProjectRequest) -> HttpResponse:
     posted = request.POST if request.method == "POST" else None
     form = SpanSettingsForm(posted, initial=vars(project))
     if form.is_valid():
-        change_span_settings(project, **form.cleaned_data)
+        change_span_settings(project, by=request.user, **form.cleaned_data)
         messages.success(request, "The settings are saved.")
         return redirect("span-settings", project.pk)
     context = {"form": form, "rules": project.rules.select_related("label")}
@@ -46,7 +46,7 @@ def _edit(request: ProjectRequest, rule: Rule) -> HttpResponse:
     form = RuleForm(request.POST or None, rule=rule)
     if form.is_valid():
         with refusals_shown_on(form):
-            save_rule(rule, **form.cleaned_data)
+            save_rule(rule, by=request.user, **form.cleaned_data)
             messages.success(request, "It is saved, and suggests from now on.")
             return redirect("edit-rule", request.project.pk, rule.pk)
     found, tried = try_rule(rule) if rule.pk and not rule.problem else ([], 0)
@@ -63,7 +63,7 @@ def _edit(request: ProjectRequest, rule: Rule) -> HttpResponse:
 @project_view(Role.LEAD)
 @require_POST
 def delete_rule(request: ProjectRequest, rule_id: int) -> HttpResponse:
-    get_object_or_404(request.project.rules, pk=rule_id).delete()
+    remove_rule(get_object_or_404(request.project.rules, pk=rule_id), by=request.user)
     messages.success(request, "It is deleted. No answer has changed.")
     return redirect("span-settings", request.project.pk)
 

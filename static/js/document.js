@@ -21,7 +21,7 @@ const bench = new Bench(host, {
   spans: passages.flatMap((passage) => (passage.closed ? [] : (draftSpans(passage, state) ?? savedSpans(passage)))),
   reach: { start: 0, end: state.textEnd },
   mayStart: (offset) => !ledger.passageAt(offset).closed,
-  refusal: "Someone else has that passage in hand.",
+  refusal: "That passage is with others, or in dispute.",
   startingPoint: (last) => (last && ledger.passageAt(last.start) === current ? last : { start: current.start, end: current.start }),
   onRepeats: () => labelRepeats(bench, "In a passage that you have not yet marked as read, they wait until you do."),
 });

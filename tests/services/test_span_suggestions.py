@@ -196,3 +196,21 @@ def test_the_index_never_hides_a_phrase_that_would_match(phrases, text):
     matching = {phrase for phrase in phrases if PhraseMatcher({phrase: 0}).find(text)}
 
     assert matching <= index.candidates(text)
+
+
+def test_the_history_says_who_changed_rules_and_settings(db, client):
+    project, lead = span_project()
+    client.force_login(lead)
+    api, kind = f"/api/projects/{project.pk}/", "application/json"
+    words = {"kind": "words", "label": "place", "text": "Uppsala"}
+
+    rule = client.post(f"{api}rules/", words, kind).json()["id"]
+    client.delete(f"{api}rules/{rule}/")
+    switches = {"allows_overlap": True, "links_mentions": False}
+    client.patch(f"{api}span-settings/", switches, kind)
+
+    assert [event.text for event in project.events.filter(user=lead)] == [
+        "added a word list for “place”",
+        "deleted a word list for “place”",
+        "switched on overlapping spans",
+    ]

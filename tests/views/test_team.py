@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotator.models import Role
+from annotator.models import Role, Side
 from annotator.services.comments import add_comment
 from annotator.services.invitations import invite
 from annotator.services.reviews import review
@@ -17,7 +17,7 @@ from tests.factories import (
     marks,
     numbered,
 )
-from tests.queueing import final_names
+from tests.queueing import final_names, want
 
 LISTS = [
     *["team/", "team/agreement/", "team/sharing/", "history/", "history/?overruled"],
@@ -38,9 +38,9 @@ def lead(db, client):
 def add_teamwork(project, lead):
     """A new member, with a passage settled, one in dispute and one assigned."""
     member = make_user(project, Role.REVIEWER)
-    settled, disputed, _ = import_rows(
-        project, numbered(3, member.username)
-    ).passages.all()
+    passages = import_rows(project, numbered(3, member.username)).passages
+    passages.update(side=Side.POOL)  # Or the member's name would decide it.
+    settled, disputed, _ = passages.all()
     for passage in (settled, disputed):
         answer(passage, lead, "a")
         answer(passage, member, "b")
@@ -144,3 +144,14 @@ def test_bad_input_gets_a_message_and_changes_nothing(
     assert message in client.post(address, sent, follow=True).text
     assert final_names(passage) is None
     assert not (project.invitations.exists() or project.comments.exists())
+
+
+def test_a_lead_who_is_left_alone_can_stop_asking_for_second_opinions(db, client):
+    project = make_project(["text"], lead=(lead := make_user()))
+    client.force_login(lead)
+    page = f"/projects/{project.pk}/team/"
+    assert "Sharing the work" not in client.get(page).text
+
+    want(project, 2)
+
+    assert "Sharing the work" in client.get(page).text

@@ -1,5 +1,6 @@
 """Labels spread over several columns: one for each label, or "Label 1", "Label 2"."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,11 +13,11 @@ TICKS = {
     **dict.fromkeys(["1", "1.0", "1,0", "x", "y", "yes", "true", "✓", "✔"], True),
     **dict.fromkeys(["0", "0.0", "0,0", "-", "n", "no", "false"], False),
 }
-TICKED_SHARE = 0.8  # A few slips cost their own rows, and not the whole column.
 
 
 def _word(value: Any) -> str:
-    return "" if value is None else str(value).strip().casefold()
+    word = "" if value is None else str(value)
+    return unicodedata.normalize("NFKC", word).strip().casefold()
 
 
 def is_blank(column: str, sample: Sequence[dict[str, Any]]) -> bool:
@@ -24,8 +25,11 @@ def is_blank(column: str, sample: Sequence[dict[str, Any]]) -> bool:
 
 
 def holds_ticks(column: str, sample: Sequence[dict[str, Any]]) -> bool:
+    """A slip costs only its row. But a column with many a 2 or 3 holds counts."""
     words = [word for row in sample if (word := _word(row.get(column)))]
-    return bool(words) and sum(w in TICKS for w in words) >= TICKED_SHARE * len(words)
+    slips = [word for word in words if word not in TICKS]
+    counts = [word for word in slips if word.removesuffix(".0").isdigit()]
+    return 2 * len(slips) < len(words) and 20 * len(counts) <= len(words)
 
 
 def count_ticks(columns: Sequence[str], row: dict[str, Any]) -> int:

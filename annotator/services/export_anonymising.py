@@ -115,7 +115,7 @@ class Anonymiser:
             )
             marked = defaultdict(list)
             for item, start, end, label in rows.order_by("pk"):
-                marked[item].append(Span(start, end, self.labels[label]))
+                marked[item].append(Span(start or 0, end or 0, self.labels[label]))
             yield from ((entry, marked[entry.item]) for entry in chunk)
 
     def _hidden_in(self, value: Any, nearby: list[tuple[str, str]]) -> Any:

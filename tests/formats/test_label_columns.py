@@ -36,15 +36,23 @@ def test_a_rare_label_and_a_late_note_are_told_apart_past_the_first_rows():
 
 
 def test_a_slip_or_a_row_of_totals_costs_only_its_row():
-    rows = ["text,late,damaged", *["Slow,1,0"] * 5, "Unsure,?,0", ",5,0"]
+    rows = ["text,late,damaged", *["Slow,1,0"] * 2, "Unsure,?,0", ",5,0"]
 
     result = read("\n".join(rows), "a.csv", "multilabel")
 
-    assert result.labels == [["late"]] * 5
+    assert result.labels == [["late"]] * 2
     assert [error.cause for error in result.errors] == [
         "“?” under “late” is neither yes nor no",
         "it has no text",
     ]
+
+
+def test_a_column_of_small_counts_is_no_label():
+    content = "text,late,bent,replies\nA,1,0,0\nB,0,1,1\nC,1,1,3\n"
+
+    result = read(content, "a.csv", "multilabel")
+
+    assert result.labels == [["late"], ["bent"], ["late", "bent"]]
 
 
 def test_with_one_label_per_item_no_tick_is_no_answer():

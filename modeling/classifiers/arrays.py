@@ -27,7 +27,7 @@ def blocks(count: int) -> Iterator[slice]:
         yield slice(start, start + ROWS_AT_ONCE)
 
 
-def evenness(shares: NDArray[np.floating]) -> float:
+def evenness(sizes: NDArray[np.floating] | NDArray[np.integer]) -> float:
     """1 when all classes are of one size, and 1 / classes when one has everything."""
-    shares = shares / shares.sum()
+    shares = sizes / sizes.sum()
     return float(np.exp(-(shares * np.log(shares + 1e-12)).sum()) / len(shares))

@@ -88,7 +88,7 @@ def fit_head(
     """Return None unless there is something to tell apart."""
     rng, generator = np.random.default_rng(seed), torch.Generator().manual_seed(seed)
     examples, targets, trust = _with_names(lesson, Kernel(survey.word_share, 1.0))
-    known = targets.any(axis=0)
+    known = targets.sum(axis=0) > 0
     if known.sum() < (2 if outcome.exclusive else 1):
         return None
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import linalg, special
 
+from modeling.classifiers.arrays import evenness
 from modeling.classifiers.kernel import Kernel, regress
 from modeling.classifiers.relation import BALANCE
 from modeling.classifiers.space import Points
@@ -20,6 +21,10 @@ PAIRS = 1500
 # Cohen's kappa between neighbours, from where smoothing harms to where it helps. It is
 # about 0.75 for topics and intents, and 0.35 for a writer's stance.
 KAPPA = (0.42, 0.6)
+# On a very uneven pool, the smallest classes have too few items to be their own
+# neighbours, and only this much smoothing is kept.
+EVENNESS = (0.2, 0.5)
+KEPT = (0.15, 1.0)
 
 
 def choose_smoothing(
@@ -40,11 +45,14 @@ def choose_smoothing(
     rows = rng.choice(survey.anchors, PAIRS)
     beside = survey.neighbours[rows, rng.choice(survey.neighbours.shape[1], PAIRS)]
     scores = regression.scores(survey.points[np.concatenate([rows, beside])])
-    answers = (scores * (targets[some].sum(axis=0) + 1) ** -BALANCE).argmax(axis=1)
-    by_chance = np.square(np.bincount(answers) / len(answers)).sum()
+    counts = targets[some].sum(axis=0)
+    answers = (scores * (counts + 1) ** -BALANCE).argmax(axis=1)
+    sizes = np.bincount(answers, minlength=len(counts))
+    by_chance = np.square(sizes / len(answers)).sum()
     disagreement = (answers[:PAIRS] != answers[PAIRS:]).mean()
     kappa = 1 - disagreement / max(1 - by_chance, 1e-6)
-    return float(np.interp(kappa, KAPPA, (0, 1)))
+    kept = np.interp(evenness(sizes[counts + sizes > 0]), EVENNESS, KEPT)
+    return float(np.interp(kappa, KAPPA, (0, 1)) * kept)
 
 
 def with_likeliest_word_share(

@@ -124,9 +124,12 @@ def undo_change(change: BulkChange, user: User) -> int:
         )
         later = later.exclude(source=Source.MODEL)
         restored -= set(later.values_list("passage", flat=True))
+    for ids in in_chunks(change.given):
+        split = Passage.objects.filter(sent_back__in=ids)
+        restored -= set(split.values_list("pk", flat=True))
     if not restored:
         raise Refused(
-            "Each of those items has been answered since, so nothing is undone."
+            "Each of those items was sent back or answered since, so nothing is undone."
         )
     for answers in _on(restored, change.given):
         Answer.objects.filter(pk__in=answers).supersede()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annotator.models import (
     Answer,
@@ -64,6 +64,7 @@ def merge_label(label: Label, into: Label, user: User) -> None:
     impact, disputed = impact_of(label), _disputed(label)
     _merge_suggestions(label, into)
     follow_merge(label, into)
+    project.versions.update(pinned=False)  # It would say neither label for these.
     twins = AnswerMark.objects.filter(answer=OuterRef("answer"), label=into)
     same_span = twins.filter(start=OuterRef("start"), end=OuterRef("end"))
     label.marks.filter(Exists(twins.filter(start=None)) | Exists(same_span)).delete()
@@ -147,8 +148,10 @@ def _withdraw_overruled(leaving: QuerySet[Answer]) -> list[int]:
 
 
 def _disputed(label: Label) -> list[int]:
-    """Passages on which people may agree once the label has changed."""
-    return _ids(_giving(label).current().filter(passage__final=None), "passage")
+    """Passages on which people may agree, or agree with a review, once it changes."""
+    overruled = Answer.objects.filter(passage=OuterRef("passage"), overruled=True)
+    differing = Q(passage__final=None) | Exists(overruled)
+    return _ids(_giving(label).current().filter(differing), "passage")
 
 
 def _merge_suggestions(label: Label, into: Label) -> None:

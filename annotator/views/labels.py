@@ -62,7 +62,8 @@ def merge_label(request: ProjectRequest, label_id: int) -> HttpResponse:
         into = form.cleaned_data["into"]
         relabelling.merge_label(label, into, request.user)
         return _done(request, f"“{label}” is now part of “{into}”.")
-    return _page(request, "merge", label, form=form)
+    is_rolled_back = request.project.versions.filter(pinned=True).exists()
+    return _page(request, "merge", label, form=form, is_rolled_back=is_rolled_back)
 
 
 @project_view(Role.LEAD)

@@ -2,7 +2,7 @@ import pytest
 
 from annotator.models import Answer, Role, Source
 from annotator.services.answers import store_answer
-from annotator.services.bulk import undo_change
+from annotator.services.bulk import label_in_bulk, undo_change
 from annotator.services.errors import Refused
 from annotator.services.finals import settle
 from annotator.services.labels import change_label, define_labels, read_pasted
@@ -14,6 +14,7 @@ from annotator.services.relabelling import (
     merge_label,
     send_back,
 )
+from annotator.services.versions import current_version, pin_version
 from annotator.worker.runs import run_here
 from tests.curation import final_labels, label_named, make_labelled, passages_of
 from tests.factories import answer, make_project, make_user, marks, numbered
@@ -195,3 +196,41 @@ def test_columns_from_a_spreadsheet_are_name_description_and_group():
         {"name": "late", "group": "Delivery"},
     ]
     assert read_pasted('"odd" one, or two') == [{"name": '"odd" one, or two'}]
+
+
+def test_an_answer_that_a_merge_makes_right_is_no_longer_overruled():
+    project, lead = make_labelled([None])
+    [passage] = passages_of(project)
+    given = answer(passage, make_user(project), "a")
+    overrule(passage, lead, "b")
+
+    merge_label(label_named(project, "b"), label_named(project, "a"), lead)
+
+    given.refresh_from_db()
+    assert not given.overruled
+
+
+def test_a_merge_ends_the_use_of_a_model_that_would_drop_the_label():
+    project, lead = make_labelled([["a"], ["b"], ["c"]])
+    run_here(project, "round")
+    pin_version(project, 1)
+
+    merge_label(label_named(project, "a"), label_named(project, "b"), lead)
+    run_here(project, "round")
+
+    assert current_version(project).number == 2
+
+
+def test_a_bulk_label_that_was_split_since_waits_for_the_split_to_be_undone():
+    project, lead = make_labelled([None])
+    [passage], (a, b, _) = passages_of(project), project.labels.all()
+    label_in_bulk(project, lead, {passage.pk: [a.pk]})
+    second = label_in_bulk(project, lead, {passage.pk: [b.pk]}).change
+    split = send_back(b, lead)
+
+    with pytest.raises(Refused):
+        undo_change(second, lead)
+    undo_change(split, lead)
+    undo_change(second, lead)
+
+    assert final_labels(project) == [["a"]]

@@ -39,6 +39,7 @@ class Table:
             guess = None if row.predicted is None else list(map(Mark, row.predicted))
             yield {
                 "pk": str(row.passage),
+                "item": str(row.item),
                 "badge": BADGES.get(row.side),
                 # Answering it out of turn would take it out of the random sample.
                 "opens": row.side != Side.RESERVED or row.final is not None,

@@ -197,3 +197,11 @@ def test_a_long_document_takes_no_more_queries_than_a_short_one(
 
     with django_assert_max_num_queries(20):
         assert client.get(reader.page).status_code == 200
+
+
+def test_the_table_of_items_opens_a_passage_in_its_document(project, client):
+    reader = Reader(client, project, make_user(project, Role.REVIEWER))
+
+    table = client.get(f"/projects/{project.pk}/items/").text
+
+    assert f'href="{reader.page}?passage={reader.passages[1].pk}"' in table

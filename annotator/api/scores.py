@@ -86,6 +86,8 @@ class Scores(ProjectEndpoint):
         forecast = targets.outlook_of(
             project, headline, curve, unlabelled=progress.total - progress.labelled
         )
+        if self.role < Role.REVIEWER:  # It would tell them when they had disagreed.
+            scores = scores | {"left_out": None}
         return self.show(scores | {"curve": curve, "forecast": forecast})
 
 

@@ -124,10 +124,12 @@ class Scorer:
     def _draw(self, tally: Tally) -> dict[str, Draws]:
         counts = tally.counts()
         examples = counts[:, 0] + counts[:, 2]
+        uses = examples + np.array(
+            [self.trained[pk] for pk in self.held_out.labels], int
+        )
         if not self.held_out.is_test_set:
-            trained = np.array([self.trained[pk] for pk in self.held_out.labels])
-            return draw_scores(tally, examples + trained)
-        draws = draw_scores(tally, examples)
+            return draw_scores(tally, uses)
+        draws = draw_scores(tally, uses * (examples > 0))
         for name in draws:  # A test set's score is the one that any tool would give.
             draws[name][0] = plain_scores(tally)[name]
         return draws

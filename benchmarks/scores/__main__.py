@@ -14,6 +14,7 @@ from benchmarks.scores.predictions import RESULTS, SETTINGS, load_stages
 from benchmarks.scores.replays import PRECISIONS, SAMPLE_SIZES, Replay
 from modeling.scoring.intervals import MACRO, MICRO
 
+MIN_ROWS = 20  # A share of fewer would mislead.
 CHECKS = ["intervals", "savings", "thresholds", "forecasts"]
 SOURCES = [
     *sorted((ROOT / "modeling/scoring").glob("*.py")),
@@ -51,7 +52,9 @@ def table(title, header, rows):
 
 
 def held_and_width(rows):
-    return f"{mean(rows, 'held'):.0%} ±{50 * mean(rows, 'width'):.0f}" if rows else "–"
+    if len(rows) < MIN_ROWS:
+        return f"{sum(row['held'] for row in rows)} of {len(rows)}" if rows else "–"
+    return f"{mean(rows, 'held'):.0%} ±{50 * mean(rows, 'width'):.0f}"
 
 
 def report_intervals(rows):
@@ -77,7 +80,7 @@ def report_intervals(rows):
             where(rows, score="macro_f1", setting=name, answers=size)
             for size in [50, 200]
         )
-        return [f"{100 * mean(cell, key):+.0f}" for cell in cells]
+        return [f"{round(100 * mean(cell, key)):+}" if cell else "–" for cell in cells]
 
     table(
         "Bias of macro-F1, in points",

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
 from modeling.metrics import precision_recall_f1
-from modeling.scoring.macro import draw_macro
+from modeling.scoring.macro import can_average, draw_macro
 from modeling.scoring.resampling import TINY, Draws, Resamples
 from modeling.scoring.tally import Tally
 
@@ -61,8 +61,7 @@ def draw_scores(tally: Tally, uses: NDArray[np.integer]) -> dict[str, Draws]:
         name: _without_luck(draws, luck)
         for name, draws in zip(MICRO, micro, strict=True)
     }
-    # With more labels than passages, nothing shows whether some labels are rare.
-    if len(tally.answered) >= np.count_nonzero(uses):
+    if can_average(sums, uses, passages=len(tally.answered)):
         plain = plain_scores(tally)
         for name, draws in zip(MACRO, draw_macro(sums, uses, rng), strict=True):
             # The plain average stands unless the draws show it to be biased.

@@ -23,11 +23,23 @@ PRECISION_WORTH = (2.0, 12.0)
 RECALL_WORTH = (1.0, 8.0)
 FADES_AT = 20  # With so many examples of a label, its priors are worth half.
 TRUST_IN_CONFIDENCE = (0.0, 1.2)
-SILENT_SHARE = (0.25, 0.95)  # Of the labels that are surprisingly absent.
+# Of the labels that are surprisingly absent, the share that the model never gives.
+SILENT_IF_TRAINED, SILENT_IF_UNTRAINED = (0.25, 0.9), (0.65, 1.15)
 # At worst, the odds of a miss rise with a label's rarity to this power.
 RARITY_POWER = 0.7
 # How far the priors may be off for all labels at once, as a deviation of their logits.
 PRIOR_DOUBT = 0.2
+MOST_UNKNOWN = 0.2
+MOST_HIDDEN = 6  # Times Chao's count of unseen labels, which is only a lower bound.
+
+
+def can_average(sums: Resamples, uses: NDArray[np.integer], *, passages: int) -> bool:
+    """Not if it would rest on labels that the model neither learnt nor ever gave."""
+    blank = ~_is_trained(sums, uses) & (sums.usual_said[0] == 0)
+    hidden = min((blank & (uses == 0)).sum(), MOST_HIDDEN / 2 * _count_hidden(uses))
+    unknown = hidden + (blank & (uses > 0)).sum()
+    few = 2 + MOST_UNKNOWN * (unknown + (~blank).sum())
+    return bool(passages >= np.count_nonzero(uses) and unknown <= few)
 
 
 def draw_macro(
@@ -37,14 +49,14 @@ def draw_macro(
 
     `uses`: (labels,) how many answers give each label, training ones included.
     """
-    sums = _with_unseen_marks(sums, rng)
-    occurs = _draw_occurrence(uses, rng)
     gloom = rng.random(EACH_DRAW)  # From 0, rare labels do as well as any, to 1.
+    occurs = _draw_occurrence(uses, gloom, rng)
+    given = ~_draw_silence(sums, uses, gloom, rng)
+    sums = _with_unseen_marks(sums, rng)
     offset = rng.normal(0, PRIOR_DOUBT, EACH_DRAW)
     precision = _draw_precision(sums, offset, rng)
     recall = _draw_recall(sums, precision, occurs, gloom, offset, rng)
     f1 = 2 * precision * recall / (precision + recall + TINY)
-    given = ~_draw_silence(sums, uses, gloom, rng)
     return [(x * given).mean(axis=1, where=occurs) for x in (precision, recall, f1)]
 
 
@@ -109,19 +121,32 @@ def _draw_silence(
     known = (uses > 0) | (times > 0)
     by_chance = known.sum() * np.exp(-times[known].mean())
     excess = max(0, 1 - by_chance / max(1, np.count_nonzero(times[known] == 0)))
-    chance = excess * np.interp(gloom, [0, 1], SILENT_SHARE)
+    chance = excess * np.where(
+        _is_trained(sums, uses),
+        np.interp(gloom, [0, 1], SILENT_IF_TRAINED),
+        np.interp(gloom, [0, 1], SILENT_IF_UNTRAINED),
+    )
     return (times == 0) & (rng.random(sums.right.shape) < chance)
 
 
-def _draw_occurrence(uses: NDArray[np.integer], rng: np.random.Generator) -> Flags:
-    """A label that no answer has given may be in the pool, if many were given once.
+def _draw_occurrence(
+    uses: NDArray[np.integer], gloom: Draws, rng: np.random.Generator
+) -> Flags:
+    chance = gloom * MOST_HIDDEN * _count_hidden(uses) / max(1, int((uses == 0).sum()))
+    return (uses > 0) | (rng.random((1 + DRAWS, len(uses))) < chance)
+
+
+def _count_hidden(uses: NDArray[np.integer]) -> float:
+    """Labels that no answer has given may be in the pool, if many were given once.
 
     Chao 1984, "Nonparametric Estimation of the Number of Classes in a Population".
     """
-    unused, once, twice = np.bincount(uses, minlength=3)[:3].tolist()
-    hidden = once * once / (2 * twice + 2)  # A lower bound, so the draws go beyond it.
-    chance = rng.uniform(0, 4, EACH_DRAW) * hidden / max(unused, 1)
-    return (uses > 0) | (rng.random((1 + DRAWS, len(uses))) < chance)
+    _, once, twice = np.bincount(uses, minlength=3)[:3].tolist()
+    return once * once / (2 * twice + 2)
+
+
+def _is_trained(sums: Resamples, uses: NDArray[np.integer]) -> Flags:
+    return uses > sums.right[0] + sums.missed[0]
 
 
 def _draw_worth(

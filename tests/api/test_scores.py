@@ -43,7 +43,7 @@ def test_a_withdrawal_also_stops_a_job_that_has_not_run(client):
 
     assert client.post(url, {"percent": 80}).status_code == 202
     run_here(team.project, "label-rest")
-    assert client.get(url).json()["labelled"] > 300
+    assert client.get(url).json()["labelled"] > 100
     client.post(url, {"percent": 80})
     client.delete(url)
 

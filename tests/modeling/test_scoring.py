@@ -113,6 +113,13 @@ def test_there_is_no_macro_average_over_more_labels_than_texts():
     assert "macro_f1" not in scores
 
 
+def test_there_is_no_macro_average_while_many_labels_are_unlearnt():
+    tally = tally_of([*range(20)] * 2, [*range(10)] * 4, classes=20)
+
+    assert "macro_f1" in estimates(tally, uses=np.full(20, 5))
+    assert "macro_f1" not in estimates(tally, uses=np.repeat([5, 2], 10))
+
+
 def test_twenty_right_out_of_twenty_leaves_doubt():
     scores = estimates(tally_of([0, 1] * 10, [0, 1] * 10, classes=2))
 

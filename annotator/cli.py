@@ -20,7 +20,18 @@ def main() -> None:
         case ["version" | "--version"]:
             print(version("handful"))
         case [name, *arguments]:
+            if name == "worker":
+                _leave_a_core_free()
             execute_from_command_line(["handful", name.replace("-", "_"), *arguments])
+
+
+def _leave_a_core_free() -> None:
+    """Threads that compete for a core wait on each other, and a round then crawls.
+
+    The libraries read this as they load.
+    """
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) - 1)))
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 def _overview() -> str:

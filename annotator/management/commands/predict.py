@@ -9,6 +9,7 @@ import orjson
 
 import modeling
 from annotator.formats.export import batched
+from annotator.formats.options import ReadOptions
 from annotator.formats.reading import read_file
 from annotator.formats.records import FormatError, Record
 from annotator.management.base import HandfulCommand
@@ -41,7 +42,9 @@ class Command(HandfulCommand):
                     progress(file.tell(), path.stat().st_size)
 
     def _records(self, file: BinaryIO, path: Path, task: Task) -> Iterator[Record]:
-        reading = read_file(file, name=path.name, task=task)
+        # Labels that the file has are of no use here, and must not cost it a row.
+        options = ReadOptions(label_column="")
+        reading = read_file(file, name=path.name, task=task, options=options)
         for row in reading.rows:
             if isinstance(row, FormatError):
                 self.stderr.write(f"Left out: {row}")

@@ -30,8 +30,6 @@ class Command(HandfulCommand):
     def handle(self, queue: str, until_input_ends: bool, **options: Any) -> None:
         if hasattr(os, "nice"):
             os.nice(NICENESS[queue])
-        # Idle threads would spin, and take the cores from the other processes.
-        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         from annotator.worker.tasks import app
 
         # As root, say in a container, Celery warns of pickles. Our messages are JSON.

@@ -1,4 +1,4 @@
-"""How long a person waits, in a real browser, for the first item, the next, and a model.
+"""How long a person waits in a real browser for the first item, the next, and a model.
 
     python -m benchmarks.loop [CORPUS] [--items N]
 
@@ -38,7 +38,8 @@ ANSWER = """(name) => new Promise((done) => {
         document.body.offsetHeight;
         done(performance.now() - started);
     });
-    document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", bubbles: true}));
+    const enter = new KeyboardEvent("keydown", {key: "Enter", bubbles: true});
+    document.body.dispatchEvent(enter);
 })"""
 
 

@@ -8,7 +8,7 @@ import unicodedata
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotator.models import Answer, Import, Passage, Project, Side, Source
+from annotator.models import Answer, Import, Offer, Passage, Project, Side, Source
 from annotator.services.testsets import (
     adopt_test_set,
     passages_of_test_set,
@@ -144,8 +144,16 @@ def _labelled_by(imports: QuerySet[Import]) -> Q:
 
 
 def upcoming_passages(project: Project) -> QuerySet[Passage]:
-    """The reserved passages that will score once the queue reaches them."""
-    return _random_sample(project).filter(served=False, missing__gt=0)
+    """The reserved passages that will score once the queue reaches them.
+
+    So do those whose answers went with a split or a deleted label. Until they are
+    answered again, the passages after them would be a sample without that label.
+    """
+    answers = Answer.objects.current().exclude(source=Source.MODEL)
+    emptied = ~Exists(answers.filter(passage=OuterRef("pk"))) & ~Exists(
+        Offer.objects.filter(passage=OuterRef("pk"))
+    )
+    return _random_sample(project).filter(Q(served=False) | emptied, missing__gt=0)
 
 
 def count_left_out(project: Project) -> int:

@@ -8,6 +8,7 @@ from annotator.services.errors import Refused
 
 def passages_of_test_set(project: Project) -> QuerySet[Passage]:
     sets = project.imports.filter(published=True, is_test_set=True)
+    sets = sets.exclude(report__has_key="undone")  # An undo keeps what was reviewed.
     return Passage.objects.filter(origin__in=list(sets.values_list("pk", flat=True)))
 
 

@@ -4,8 +4,13 @@ from hypothesis import strategies as st
 
 from annotator.models import Side
 from annotator.services import reserve
+from annotator.services.bulk import undo_change
 from annotator.services.errors import Refused
+from annotator.services.imports import undo
 from annotator.services.leases import lease_next
+from annotator.services.relabelling import send_back
+from annotator.services.reviews import review
+from annotator.services.testsets import passages_of_test_set
 from annotator.worker.rounds import training_answers
 from annotator.worker.workspace import Workspace
 from modeling.scoring.intervals import Estimate
@@ -187,3 +192,27 @@ def test_fewer_answers_are_reserved_as_the_interval_narrows(width, every):
 
     project.refresh_from_db()
     assert project.reserved_every == every
+
+
+def test_the_sample_stops_short_of_a_passage_whose_label_was_sent_back():
+    project = make_project(numbered(200), reserve=True)
+    user, order = make_user(project), reserved_in_order(project)
+    serve_reserved(project, user, 4)
+    answer(order[1], user, "b")
+
+    change = send_back(project.labels.get(name="b"), user)
+    assert list(reserve.scoring_passages(project)) == order[:1]
+
+    undo_change(change, user)
+    assert list(reserve.scoring_passages(project)) == order[:4]
+
+
+def test_an_undone_test_set_stops_scoring_although_a_reviewed_text_stays():
+    project = make_project(numbered(10))
+    origin = import_rows(project, labelled(numbered(5, "test")), is_test_set=True)
+    review(origin.passages.first(), make_user(project), [])
+
+    undo(origin)
+
+    assert origin.items.count() == 1
+    assert not passages_of_test_set(project)

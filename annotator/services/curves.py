@@ -1,6 +1,7 @@
 """The learning curve: a few of the past models, each scored on today's answers."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Sum
 from django.db.models.functions import Least
@@ -25,10 +26,11 @@ class Point:
 
 def curve_of(project: Project) -> list[Point]:
     card = Scorecard.objects.filter(project=project, project__needs_second_label=False)
-    return [
-        Point(**point | {"scores": scores_from(point["scores"])})
-        for point in card.values_list("curve", flat=True).first() or []
-    ]
+    return points_from(card.values_list("curve", flat=True).first() or [])
+
+
+def points_from(stored: list[dict[str, Any]]) -> list[Point]:
+    return [Point(**each | {"scores": scores_from(each["scores"])}) for each in stored]
 
 
 def curve_versions(project: Project) -> list[ModelVersion]:

@@ -10,12 +10,12 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.forms.targets import TargetForm
-from annotator.models import Project, Role, Scorecard, Target
+from annotator.models import Role, Scorecard, Target
 from annotator.services import label_searches, targets
 from annotator.services.breakdown import LabelRow, breakdown_of
 from annotator.services.curves import curve_of
 from annotator.services.errors import Refused
-from annotator.services.scores import Headline, headline_of, why_no_score
+from annotator.services.scores import headline_of, why_no_score
 from annotator.services.status import Progress, progress_of
 from annotator.views import charts
 from annotator.views.base import ProjectRequest, go_back, project_view
@@ -56,13 +56,6 @@ def dashboard(request: ProjectRequest) -> HttpResponse:
         context |= _breakdown(request)
     template = "dashboard/_live.html" if request.htmx else "dashboard/page.html"
     return render(request, template, context)
-
-
-def overview_of(project: Project) -> tuple[Project, Progress, Headline | None, str]:
-    """For the list of projects. The last is the line of its trend."""
-    trend = charts.draw_trend(curve_of(project), "micro_f1")
-    progress = progress_of(project, project.role)  # type: ignore[attr-defined]
-    return project, progress, headline_of(project), trend
 
 
 def _stamp(request: ProjectRequest, progress: Progress) -> str:

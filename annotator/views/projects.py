@@ -9,18 +9,20 @@ from annotator.forms.projects import EncoderForm, NewProjectForm, ProjectSetting
 from annotator.models import Role
 from annotator.samples import SAMPLES
 from annotator.services import projects
-from annotator.services.access import projects_of
 from annotator.services.encoders import choose_encoder
 from annotator.services.errors import Refused
+from annotator.services.overviews import overviews_for
 from annotator.services.samples import create_sample
 from annotator.views.base import ProjectRequest, UserRequest, project_view
-from annotator.views.dashboard import overview_of
+from annotator.views.charts import draw_trend
 
 
 def project_list(request: UserRequest) -> HttpResponse:
-    mine = projects_of(request.user).order_by("-pk")
     context = {
-        "projects": [overview_of(project) for project in mine],
+        "projects": [
+            (project, progress, headline, draw_trend(curve, "micro_f1"))
+            for project, progress, headline, curve in overviews_for(request.user)
+        ],
         "samples": SAMPLES,
     }
     return render(request, "projects/list.html", context)

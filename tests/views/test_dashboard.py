@@ -5,8 +5,12 @@ import pytest
 from django.urls import reverse
 
 from annotator.models import Role, Side
+from annotator.services.curves import curve_of
 from annotator.services.labels import change_label
-from tests.factories import make_project, make_user
+from annotator.services.overviews import overviews_for
+from annotator.services.scores import headline_of
+from annotator.services.status import progress_of
+from tests.factories import answer, make_project, make_user
 from tests.scored_projects import Team, scored_team, topic_rows
 
 pytestmark = pytest.mark.django_db
@@ -97,3 +101,24 @@ def test_a_target_that_is_no_score_is_refused(client, percent):
 
     assert 'class="notice error" role="alert">' in reply.text
     assert client.get(f"/api/projects/{project.pk}/scores/").json()["forecast"] is None
+
+
+@pytest.mark.parametrize("role", [Role.ANNOTATOR, Role.LEAD])
+def test_the_list_has_each_dashboards_figures_in_two_queries(
+    role, django_assert_num_queries
+):
+    scored = scored_team(topic_rows(200), batches=(110,)).project
+    projects, user = [make_project(), make_project(["text"]), scored], make_user()
+    for project in projects:
+        project.memberships.create(user=user, role=role)
+    for label in "ab":
+        answer(projects[1].passages.get(), make_user(), label)
+
+    with django_assert_num_queries(2):
+        overviews = overviews_for(user)
+
+    assert overviews[-1].headline
+    assert overviews == [
+        (each, progress_of(each, role), headline_of(each), curve_of(each))
+        for each in sorted(projects, key=lambda each: -each.pk)
+    ]

@@ -71,7 +71,10 @@ def _seeds():
 def _ablation():
     cells = {}
     for name, budget in ABLATION_BUDGETS.items():
-        curves, errors = mean_curves(name), mean_curves(name, "ece")
+        # The whole model may have been run on more seeds than its ablations.
+        seeds = seeds_run(name, WITHOUT + "entropy")
+        curves = mean_curves(name, seeds=seeds)
+        errors = mean_curves(name, "ece", seeds=seeds)
         for method, curve in curves.items():
             if method == HANDFUL or method.startswith(WITHOUT):
                 cells.setdefault(method, {})[name] = (

@@ -28,11 +28,13 @@ def seeds_run(corpus_name, method):
     return len(list((RESULTS / corpus_name).glob(f"{method}.*.json")))
 
 
-def mean_curves(corpus_name, field="macro_f1"):
+def mean_curves(corpus_name, field="macro_f1", *, seeds=None):
     """Return {method: {budget: the field's mean over the seeds}}."""
     values = {}
     for path in sorted((RESULTS / corpus_name).glob("*.json")):
-        method = path.stem.rpartition(".")[0]
+        method, _, seed = path.stem.rpartition(".")
+        if seeds is not None and int(seed) >= seeds:
+            continue
         for point in json.loads(path.read_text()):
             if field in point:
                 curve = values.setdefault(method, {})

@@ -36,6 +36,7 @@ LEAST_TRUST = 0.1
 ANSWER_NOISE = 0.08
 NAME_NOISE = 0.1
 MOST_LEFT_OUT = 1000
+SHARPENING = 0.5
 
 
 class Lesson(NamedTuple):
@@ -62,6 +63,16 @@ class Head:
     def probabilities(self, points: Points) -> Vectors:
         """Return (items, classes). Classes not yet known share what is left over."""
         return np.vstack([self._of_block(points[rows]) for rows in blocks(len(points))])
+
+    def confidences(self, points: Points) -> Vectors:
+        """The probabilities as users see them, in the same order, and 0 if unknown."""
+        probabilities = self.probabilities(points)
+        if self.class_vectors:
+            # The mean of two models is right more often than it says.
+            gain = SHARPENING * self.class_vector_share * (1 - self.undiscovered)
+            probabilities **= 1 + gain
+            probabilities /= probabilities.sum(axis=1, keepdims=True)
+        return probabilities * self.known
 
     def _of_block(self, points: Points) -> Vectors:
         logits = self.relation(torch.from_numpy(self.regression.scores(points)))

@@ -55,7 +55,7 @@ class Classifier:
         return predictions
 
     def predict_placed(self, points: Points) -> list[Prediction]:
-        probabilities = self.head.probabilities(points) * self.head.known
+        probabilities = self.head.confidences(points)
         chosen = self.head.outcome.decide(probabilities, self.head.thresholds)
         return list(map(self._prediction, probabilities, chosen))
 

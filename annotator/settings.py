@@ -106,8 +106,8 @@ DATABASES = {
     | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-BROKER_URL = env.str("BROKER_URL", default="") or "sqla+sqlite:///" + quote(
-    str(DATA_DIR / "broker.sqlite3")
+BROKER_URL = env.str("BROKER_URL", default="") or (
+    f"sqla+sqlite:///{quote(str(DATA_DIR / 'broker.sqlite3'))}?timeout=30"
 )
 
 MEDIA_ROOT = DATA_DIR / "files"

@@ -98,12 +98,9 @@ def _labels(predictions: list[Prediction], names: Names) -> Row:
         for mark, confidence in prediction.guesses
         if mark.label in names
     )
-    return {
-        "labels": [
-            names[mark.label] for mark in prediction.marks if mark.label in names
-        ],
-        "confidence": round(confidence, 4),
-    }
+    found = (names[mark.label] for mark in prediction.marks if mark.label in names)
+    # Labels that were merged after training share a name.
+    return {"labels": list(dict.fromkeys(found)), "confidence": round(confidence, 4)}
 
 
 def _spans(predictions: list[Prediction], names: Names) -> Row:

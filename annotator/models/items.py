@@ -74,7 +74,7 @@ class Passage(models.Model):
     side = models.PositiveSmallIntegerField(choices=Side)
     draw = models.BigIntegerField()  # Its place in the project's random order.
     wanted = models.PositiveSmallIntegerField(default=1)  # How many people answer it.
-    # The queue reached this reserved passage: nobody picked it, so it may score.
+    # The queue reached this reserved passage, or it was read with its whole document.
     served = models.BooleanField(default=False)
     assignee = models.ForeignKey(  # It is kept for them until they answer or skip it.
         User, models.SET_NULL, null=True, related_name="+", db_index=False

@@ -25,7 +25,6 @@ class HeldOutPredictions(models.Model):
 
     version = models.OneToOneField(ModelVersion, models.CASCADE, related_name="+")
     by_passage = models.JSONField(default=dict)
-    merges = models.JSONField(default=list)  # Since its training: [old label, new].
 
 
 class Target(models.Model):

@@ -1,6 +1,10 @@
+from typing import TypeVar
+
 from django.db import models
 
 from annotator.models.projects import Project
+
+Value = TypeVar("Value")
 
 
 class ModelVersion(models.Model):
@@ -16,6 +20,8 @@ class ModelVersion(models.Model):
     scores = models.JSONField(null=True)  # See `services.scores`.
     pinned = models.BooleanField(default=False)  # In use, although newer ones exist.
     on_curve = models.BooleanField(default=False)  # Kept, to be scored again and again.
+    merges = models.JSONField(default=list)  # Since its training: [old label, new].
+    saw_test_texts = models.BooleanField(default=False)  # So it cannot be scored.
     hours_worked = models.FloatField(default=0)  # By everyone, up to its training.
     seconds = models.FloatField()
     created_at = models.DateTimeField(auto_now_add=True)
@@ -27,6 +33,14 @@ class ModelVersion(models.Model):
                 fields=["project", "number"], name="version_number_once"
             )
         ]
+
+    def with_merged(self, by_label: dict[int, Value]) -> dict[int, Value]:
+        """Add this model's labels that have since been merged into today's."""
+        extended = dict(by_label)
+        for old, new in reversed(self.merges):
+            if new in extended:
+                extended[old] = extended[new]
+        return extended
 
 
 class VectorShard(models.Model):

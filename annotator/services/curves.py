@@ -55,7 +55,7 @@ def place_on_curve(version: ModelVersion) -> None:
 
 def follow_merge(label: Label, into: Label) -> None:
     """From now on, an earlier model that says `label` is taken to say `into`."""
-    kept = HeldOutPredictions.objects.filter(version__project=label.project)
+    kept = label.project.versions.exclude(folder="")
     for pk, merges in list(kept.values_list("pk", "merges")):
         kept.filter(pk=pk).update(merges=[*merges, [label.pk, into.pk]])
 

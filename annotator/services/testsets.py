@@ -34,7 +34,9 @@ def withhold_twins(origin: Import) -> None:
 
 def _forget_what_was_learnt(project: Project) -> None:
     """The models so far have seen test texts, so this test set cannot score them."""
-    project.versions.update(on_curve=False, pinned=False, scores=None)
+    project.versions.update(
+        on_curve=False, pinned=False, scores=None, saw_test_texts=True
+    )
     Scorecard.objects.filter(project=project).delete()
     tuned = Project.objects.filter(pk=project.pk).exclude(tuned_encoder="")
     tuned.update(encoder="", tuned_encoder="", tuned_on=0)

@@ -42,7 +42,13 @@ def pin_version(project: Project, number: int | None) -> None:
     """Roll back to a model and stay on it; with None, follow the newest again."""
     project.versions.filter(pinned=True).update(pinned=False)
     if number is not None:
-        project.versions.filter(pk=find_version(project, number).pk).update(pinned=True)
+        version = find_version(project, number)
+        if version.saw_test_texts:
+            raise Refused(
+                f"Model {number} learnt from texts that are now in the test set, so "
+                "its score would be too high. Choose a later one."
+            )
+        project.versions.filter(pk=version.pk).update(pinned=True)
     request_job(project, "round")  # The queue holds the other model's suggestions.
 
 

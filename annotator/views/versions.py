@@ -11,6 +11,7 @@ from annotator.forms.projects import PredictionForm
 from annotator.models import Role
 from annotator.services import versions
 from annotator.services.jobs import request_job
+from annotator.services.scores import headline
 from annotator.views.base import ProjectRequest, project_view
 
 NEIGHBOURS = 5
@@ -22,7 +23,7 @@ def model_page(request: ProjectRequest) -> HttpResponse:
     context = {
         "form": PredictionForm(),
         "current": versions.current_version(project),
-        "versions": versions.kept_versions(project),
+        "versions": [(v, headline(v)) for v in versions.kept_versions(project)],
         "tuning": project.jobs.filter(kind="tune", result__isnull=False).last(),
     }
     return render(request, "versions/page.html", context)

@@ -24,7 +24,7 @@ def write_bundle(version: ModelVersion, target: Path) -> None:
             stored,
             target,
             encoder=local_encoder(version.encoder),
-            label_names=label_names(version.project),
+            label_names=version.with_merged(label_names(version.project)),
         )
     (target / "README.md").write_text(model_card(version), encoding="utf-8")
 

@@ -73,7 +73,7 @@ class HeldOut:
     ) -> dict[int, Prediction]:
         """For all of the sample's answers, and for some of its upcoming passages."""
         kept = HeldOutPredictions.objects.filter(version=version)
-        stored, merges = kept.values_list("by_passage", "merges").first() or ({}, [])
+        stored = kept.values_list("by_passage", flat=True).first() or {}
         needed = [pk for pk in sample.truth if str(pk) not in stored]
         if needed and stored_only:
             raise TooSlow
@@ -81,10 +81,7 @@ class HeldOut:
             ahead = [pk for pk in sample.upcoming if str(pk) not in stored]
             stored |= self._predict(version, needed, ahead)
             kept.update_or_create(version=version, defaults={"by_passage": stored})
-        labels = {label: label for label in self.labels}
-        for old, new in reversed(merges):
-            if new in labels:
-                labels[old] = labels[new]
+        labels = version.with_merged({label: label for label in self.labels})
         return {
             pk: _from_json(stored[str(pk)], labels)
             for pk in sample.documents

@@ -32,7 +32,8 @@ def predict(run: Run) -> list[dict[str, Any]]:
 
 def predict_with(version: ModelVersion, texts: Sequence[str]) -> list[dict[str, Any]]:
     project = version.project
-    return predict_texts(open_model(version), project.task, texts, label_names(project))
+    names = version.with_merged(label_names(project))
+    return predict_texts(open_model(version), project.task, texts, names)
 
 
 def _nearest_examples(project: Project, text: str, count: int) -> list[dict[str, Any]]:

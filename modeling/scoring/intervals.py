@@ -84,6 +84,8 @@ def plain_scores(tally: Tally) -> dict[str, float]:
 
 def estimate_labels(tally: Tally) -> list[Estimate | None]:
     """Each label's F1 from its own examples alone; None if it has too few."""
+    if not tally.answered.any():
+        return [None] * tally.right.shape[1]
     rng = np.random.default_rng(0)
     sums = Resamples.of(tally, rng)
     counts = np.stack([sums.right, sums.spurious, sums.missed], axis=-1)

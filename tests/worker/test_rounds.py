@@ -10,6 +10,7 @@ from annotator.services.encoders import want_encoder
 from annotator.services.errors import Refused
 from annotator.services.labels import label_names
 from annotator.services.leases import lease_next
+from annotator.services.relabelling import merge_label
 from annotator.services.status import status_of
 from annotator.services.suggestions import suggestion_for
 from annotator.services.versions import kept_versions, pin_version
@@ -195,3 +196,24 @@ def test_new_items_and_damaged_vectors_are_encoded_without_the_rest(inbox):
 
     assert second in inbox.shards.all()
     assert len(workspace_of(inbox).ids) == inbox.passages.filter(side=Side.POOL).count()
+
+
+def test_a_model_from_before_a_merge_says_the_merged_label(inbox, lead):
+    old = train(inbox)
+    parcel = messages.texts()[0]
+    assert predict_with(old, [parcel])[0]["labels"] == ["Delivery"]
+
+    delivery, _, repair, _ = inbox.labels.all()
+    merge_label(delivery, repair, lead)
+
+    old.refresh_from_db()
+    assert predict_with(old, [parcel])[0]["labels"] == ["Repair"]
+
+
+def test_a_model_that_learnt_from_a_test_text_cannot_come_back(inbox):
+    old = train(inbox)
+    row = {"id": "test 1", "text": messages.texts()[0], "labels": ["Delivery"]}
+    import_rows(inbox, [row], is_test_set=True)
+
+    with pytest.raises(Refused, match="now in the test set"):
+        pin_version(inbox, old.number)

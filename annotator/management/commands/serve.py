@@ -49,7 +49,9 @@ class Command(HandfulCommand):
                 f"Cannot listen on {host}, port {port}: {error}. "
                 "Choose another with --port."
             ) from error
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        # SIGINT too: a shell starts its background jobs with it ignored.
+        for stop in signal.SIGINT, signal.SIGTERM:
+            signal.signal(stop, signal.default_int_handler)
         with nullcontext() if no_workers else supervised_workers():
             port = getattr(server, "effective_port", port)
             self._announce(settings.PUBLIC_URL or f"http://{host}:{port}")

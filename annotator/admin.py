@@ -28,7 +28,7 @@ class ProjectAdmin(admin.ModelAdmin):
     """Projects are made, changed and deleted in the app, where their rules are."""
 
     list_display = ["name", "kind", "created_at"]
-    fields = readonly_fields = ["name", "kind", "created_at"]
+    fields = readonly_fields = ("name", "kind", "created_at")
     inlines = [MembershipInline]
     actions = ["export_jsonl", "export_csv"]
 

@@ -1,6 +1,6 @@
 """The learning curve: a few of the past models, each scored on today's answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db.models import Sum
@@ -30,7 +30,8 @@ def curve_of(project: Project) -> list[Point]:
 
 
 def points_from(stored: list[dict[str, Any]]) -> list[Point]:
-    return [Point(**each | {"scores": scores_from(each["scores"])}) for each in stored]
+    points = (Point(**each) for each in stored)
+    return [replace(point, scores=scores_from(point.scores)) for point in points]
 
 
 def curve_versions(project: Project) -> list[ModelVersion]:

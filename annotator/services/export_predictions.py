@@ -39,7 +39,9 @@ def with_predictions(
         answers = predict(asked) if asked else {}
         for entry, own in zip(chunk, unread, strict=True):
             found = {
-                own[pk][1:]: among(names, answers[pk]) for pk in own if pk in answers
+                own[pk][1:]: prediction
+                for pk in own
+                if pk in answers and (prediction := among(names, answers[pk]))
             }
             if fill and found:
                 _fill(entry.record, found, names, is_spans=project.task == "spans")

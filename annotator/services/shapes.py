@@ -68,7 +68,7 @@ def _check_edges(passage: Passage, ranges: list[tuple[int, int]]) -> None:
     ).values_list("final__marks__start", "final__marks__end")
     for other_start, other_end in theirs:
         for start, end in ranges:
-            if start < other_end and other_start < end:
+            if start < (other_end or 0) and (other_start or 0) < end:
                 raise Refused(
                     f"“{passage.item.text[start:end][:60]}” overlaps a span of a "
                     "neighbouring passage. Shorten or remove one of the two."

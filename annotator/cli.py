@@ -30,7 +30,9 @@ def _leave_a_core_free() -> None:
 
     The libraries read this as they load.
     """
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) - 1)))
+    # A container may be allowed fewer cores than its machine has.
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (cores or 1) - 1)))
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 

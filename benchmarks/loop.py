@@ -9,9 +9,7 @@ import argparse
 import gzip
 import json
 import shutil
-import threading
 import time
-from contextlib import contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,17 +24,21 @@ from tests.shared_files import SHARED
 RESULTS = Path(__file__).parent / "results"
 ANSWERS = 150
 
-# From the key going down until the next card is built and laid out.
+# Times the request, and from the key going down until the next card is laid out.
 ANSWER = """(name) => new Promise((done) => {
     const search = document.getElementById("search");
     search.value = name;
     search.dispatchEvent(new Event("input"));
+    const path = document.getElementById("answer").getAttribute("hx-post");
+    const address = new URL(path, location).href;
     const started = performance.now();
     document.addEventListener("htmx:afterSwap", function heard(event) {
         if (event.target.id !== "card") return;
         document.removeEventListener("htmx:afterSwap", heard);
         document.body.offsetHeight;
-        done(performance.now() - started);
+        const [request] = performance.getEntriesByName(address);
+        performance.clearResourceTimings();
+        done([request.responseEnd - request.requestStart, performance.now() - started]);
     });
     const enter = new KeyboardEvent("keydown", {key: "Enter", bubbles: true});
     document.body.dispatchEvent(enter);
@@ -94,30 +96,20 @@ def measure(server, page, truth, path):
         for _ in range(ANSWERS):
             waits.append(page.evaluate(ANSWER, truth[page.inner_text("#item-id")]))
             time.sleep(0.05)
-        median, slow = np.percentile(waits, [50, 95])
-        return {"median": median, "p95": slow}
+        medians, slow = np.percentile(waits, [50, 95], axis=0)
+        return {
+            name: {"median": medians[column], "p95": slow[column]}
+            for column, name in enumerate(["request", "key_to_screen"])
+        }
 
     server.api("PATCH", "projects/1/", json={"batch_size": 1000})
     figures["answer_to_next_ms"] = answer_many()
-    with always_training(server):
-        figures["answer_to_next_while_training_ms"] = answer_many()
+    # At this pace a batch fills faster than a round, so the worker never rests.
+    server.api("PATCH", "projects/1/", json={"batch_size": 10})
+    figures["answer_to_next_while_training_ms"] = answer_many()
+    server.api("PATCH", "projects/1/", json={"batch_size": 30})
     figures["round_s"] = time_rounds(server, page, truth)
     return figures
-
-
-@contextmanager
-def always_training(server):
-    stop = threading.Event()
-
-    def keep_asking():
-        while not stop.wait(0.3):
-            server.api("POST", "projects/1/train/")
-
-    asker = threading.Thread(target=keep_asking)
-    asker.start()
-    yield
-    stop.set()
-    asker.join()
 
 
 def kinds_under_way(server):

@@ -36,7 +36,10 @@ def sweep_forever(queue: str) -> None:
 
 
 def sweep(queue: str) -> None:
-    Worker.objects.update_or_create(queue=queue, defaults={"seen_at": timezone.now()})
+    # One statement. In a transaction, this thread would hold SQLite's write lock while
+    # it waits its turn behind the training thread, and answers would wait with it.
+    if not Worker.objects.filter(queue=queue).update(seen_at=timezone.now()):
+        Worker.objects.get_or_create(queue=queue, defaults={"seen_at": timezone.now()})
     requeue_lost_jobs()
     if Job.objects.filter(state=Job.State.QUEUED, kind__in=kinds_on(queue)).exists():
         wake(queue)

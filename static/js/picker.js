@@ -3,6 +3,8 @@
 import { element, postJson } from "./dom.js";
 
 const NUMBER_KEYS = 9;
+// More than the list shows at once. Drawing hundreds of rows would hold up each card.
+const FIRST_ROWS = 12;
 
 const fold = (text) =>
   text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[\s_]+/g, " ").trim();
@@ -31,11 +33,17 @@ export class Picker {
    * sends the answer, say so with `sends`. `first` is what Enter picks at the outset.
    */
   constructor(card, { labels, onPick, sends = false, first = null, isPicked = () => false, confidence = new Map() }) {
-    Object.assign(this, { card, labels, onPick, first, isPicked, confidence });
+    Object.assign(this, { card, labels, onPick, sends, first, isPicked, confidence });
     this.input = card.root.querySelector("#search");
     this.list = card.root.querySelector("#choices");
     this.list.toggleAttribute("data-sends", sends);
     this.input.addEventListener("input", () => this.#filter());
+    this.list.addEventListener("scroll", () => {
+      if (this.list.scrollTop && this.list.children.length < this.shown.length) {
+        this.rowLimit = Infinity;
+        this.draw();
+      }
+    });
     // Keeps the focus, and a selection in the text, where they are.
     this.list.addEventListener("mousedown", (event) => event.preventDefault());
     this.list.addEventListener("click", (event) => {
@@ -76,7 +84,9 @@ export class Picker {
 
   draw() {
     const hint = this.input.value.trim() ? "No label has that in its name." : "This project has no labels yet.";
-    const rows = this.shown.map((label, place) => this.#row(label, place));
+    const rows = this.shown
+      .slice(0, Math.max(this.rowLimit, this.active + 1))
+      .map((label, place) => this.#row(label, place));
     this.list.replaceChildren(...(rows.length ? rows : [element("p", { className: "hint" }, hint)]));
     this.input.setAttribute("aria-activedescendant", rows[this.active]?.id ?? "");
   }
@@ -92,8 +102,9 @@ export class Picker {
     const exists = this.shown.some((label) => label.name.toLowerCase() === query.toLowerCase());
     if (query && !exists && this.card.state.canCreateLabels) this.shown.push({ name: query });
     this.active = query ? 0 : this.shown.indexOf(this.first);
+    if (this.rowLimit > FIRST_ROWS) this.list.scrollTop = 0;
+    this.rowLimit = FIRST_ROWS;
     this.draw();
-    this.list.scrollTop = 0;
   }
 
   #move(step) {
@@ -118,6 +129,7 @@ export class Picker {
       }
     }
     this.onPick(label);
+    if (this.sends) return; // The next card is on its way.
     if (this.typing || this.input.value) this.#clear();
     else this.draw();
   }

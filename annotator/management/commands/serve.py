@@ -1,3 +1,4 @@
+import gc
 import signal
 from argparse import ArgumentParser
 from contextlib import nullcontext
@@ -55,6 +56,7 @@ class Command(HandfulCommand):
         with nullcontext() if no_workers else supervised_workers():
             port = getattr(server, "effective_port", port)
             self._announce(settings.PUBLIC_URL or f"http://{host}:{port}")
+            gc.freeze()  # Or a request now and then waits for a sweep of all of Django.
             server.run()
 
     def _announce(self, address: str) -> None:

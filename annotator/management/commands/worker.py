@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 import threading
@@ -28,8 +29,7 @@ class Command(HandfulCommand):
         )
 
     def handle(self, queue: str, until_input_ends: bool, **options: Any) -> None:
-        if hasattr(os, "nice"):
-            os.nice(NICENESS[queue])
+        os.nice(NICENESS[queue])
         from annotator.worker.tasks import app
 
         # As root, say in a container, Celery warns of pickles. Our messages are JSON.
@@ -39,6 +39,7 @@ class Command(HandfulCommand):
         threading.Thread(target=sweep_forever, args=[queue], daemon=True).start()
         if queue == ROUNDS:  # So that the first round does not wait for torch.
             import_module("modeling.classifiers.learner")
+            gc.freeze()  # Sweeping torch's objects takes 0.3 s, at times under a lock.
         app.Worker(
             queues=[queue],
             hostname=f"{queue}-{os.getpid()}@%h",

@@ -88,9 +88,11 @@ def test_a_double_click_or_a_held_key_never_answers_the_next_item(start):
 
 def test_an_answer_whose_reply_is_lost_can_be_sent_again(start):
     project, page = start()
-    page.route("**/answer/", lambda route: (route.fetch(), route.abort()), times=1)
+    page.route("**/answer/", lambda route: (route.fetch(), route.abort()))
     page.keyboard.press("1")
     expect(page.locator("#offline")).to_contain_text("cannot be reached")
+    # Not `times=1`: lifting the route can release the request before it is aborted.
+    page.unroute("**/answer/")
 
     press(page, "1")
 

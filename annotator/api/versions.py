@@ -11,6 +11,7 @@ from annotator.api.marks import MarksSerializer
 from annotator.models import ModelVersion
 from annotator.services import versions
 from annotator.services.jobs import request_job
+from annotator.views.downloads import model_response
 
 
 class VersionSerializer(serializers.ModelSerializer):
@@ -60,8 +61,7 @@ class VersionFile(ProjectEndpoint):
     @extend_schema(responses={(200, "application/zip"): bytes})
     def get(self, request: Request, project_id: int, number: int) -> FileResponse:
         """A zip of a folder that predicts with no network."""
-        file = versions.open_download(versions.find_version(self.project, number))
-        return FileResponse(file, as_attachment=True, filename=f"model-{number}.zip")
+        return model_response(self.project, number)
 
 
 class Predictions(ProjectEndpoint):

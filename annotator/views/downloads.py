@@ -6,6 +6,7 @@ from annotator.services.errors import Refused
 from annotator.services.export_options import ExportOptions
 from annotator.services.exports import Download, finished_export
 from annotator.services.imports import left_out_file
+from annotator.services.versions import find_version, open_download
 
 
 def export_response(project: Project, options: ExportOptions) -> StreamingHttpResponse:
@@ -31,3 +32,8 @@ def left_out_response(origin: Import) -> FileResponse:
     return FileResponse(
         left_out_file(origin), as_attachment=True, filename="left-out.csv"
     )
+
+
+def model_response(project: Project, number: int) -> FileResponse:
+    file = open_download(find_version(project, number))
+    return FileResponse(file, as_attachment=True, filename=f"model-{number}.zip")

@@ -13,6 +13,7 @@ from annotator.services import versions
 from annotator.services.jobs import request_job
 from annotator.services.scores import headline
 from annotator.views.base import ProjectRequest, project_view
+from annotator.views.downloads import model_response
 
 NEIGHBOURS = 5
 
@@ -47,8 +48,7 @@ def try_text(request: ProjectRequest) -> HttpResponse:
 
 @project_view(Role.LEAD)
 def download_model(request: ProjectRequest, number: int) -> FileResponse:
-    file = versions.open_download(versions.find_version(request.project, number))
-    return FileResponse(file, as_attachment=True, filename=f"model-{number}.zip")
+    return model_response(request.project, number)
 
 
 @project_view(Role.LEAD)

@@ -8,14 +8,10 @@ this process, with no worker beside it.
 """
 
 import argparse
-import os
 import time
 from random import Random
-from tempfile import TemporaryDirectory
 
-import django
-
-from benchmarks.explore import measure
+from benchmarks.in_process import measure, scratch_installation
 
 LABELS = 250
 VERSIONS = 500
@@ -92,14 +88,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--items", type=int, default=100_000)
     items = parser.parse_args().items
-    with TemporaryDirectory(prefix="handful-dashboard-") as data:
-        os.environ.update(
-            HANDFUL_DATA=data, DJANGO_SETTINGS_MODULE="annotator.settings"
-        )
-        django.setup()
-        from django.core.management import call_command
-
-        call_command("migrate", verbosity=0)
+    with scratch_installation():
         report(*prepare(items))
 
 

@@ -9,17 +9,12 @@ DATABASE_URL may name an empty PostgreSQL database to use instead of SQLite.
 import argparse
 import gzip
 import json
-import os
-import time
 from pathlib import Path
-from statistics import median
-from tempfile import TemporaryDirectory
 
-import django
+from benchmarks.in_process import measure, scratch_installation
 
 CORPUS = Path(__file__).resolve().parents[2] / "shared/corpora/banking77/train.jsonl.gz"
 TRAINING_ROWS = 1000
-REPEATS = 9
 
 
 def corpus_rows(copies):
@@ -70,35 +65,13 @@ def pages(project):
     return [*(f"items/?{query}" for query in queries), "labels/", "changes/"]
 
 
-def measure(client, address):
-    """Return the first, median and CPU times in ms, and the number of queries."""
-    from django.db import connection
-    from django.test.utils import CaptureQueriesContext
-
-    wall, cpu = [], []
-    for _ in range(1 + REPEATS):
-        started = time.perf_counter(), time.process_time()
-        client.get(address)
-        wall.append(1000 * (time.perf_counter() - started[0]))
-        cpu.append(1000 * (time.process_time() - started[1]))
-    with CaptureQueriesContext(connection) as queries:
-        assert client.get(address).status_code == 200
-    return wall[0], median(wall[1:]), median(cpu[1:]), len(queries)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--copies", type=int, default=10, help="of 10,003 texts")
     copies = parser.parse_args().copies
-    with TemporaryDirectory(prefix="handful-explore-") as data:
-        os.environ.update(
-            HANDFUL_DATA=data, DJANGO_SETTINGS_MODULE="annotator.settings"
-        )
-        django.setup()
-        from django.core.management import call_command
+    with scratch_installation():
         from django.test import Client
 
-        call_command("migrate", verbosity=0)
         project, lead = prepare(copies)
         client = Client(headers={"host": "localhost"})
         client.force_login(lead)

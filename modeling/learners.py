@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from modeling.methods import DEFAULT, MODELS, Method
 from modeling.model_files import read_manifest
 from modeling.passages import cut_passages
 from modeling.types import (
@@ -30,8 +31,22 @@ def passages_of(task: Task, text: str) -> list[Passage]:
     return [Passage(text, start, end) for start, end in ranges]
 
 
-def make_learner(task: Task, pool: Pool, *, encoder: str | None) -> Learner:
-    """With no encoder, the learner works from the words alone."""
+def make_learner(
+    task: Task, pool: Pool, *, encoder: str | None, method: Method = DEFAULT
+) -> Learner:
+    """With no encoder, a model that needs one gives way to the default on words."""
+    method.check(task)
+    return _learner_of_model(task, pool, encoder, method)
+
+
+def _learner_of_model(
+    task: Task, pool: Pool, encoder: str | None, method: Method
+) -> Learner:
+    can_read = encoder or method.bert_model or not MODELS[method.model].needs_encoder
+    if method.model != "default" and can_read:
+        from modeling.toolbox.assembly import toolbox_learner
+
+        return toolbox_learner(task, pool, encoder=encoder, method=method)
     if task == "spans":
         from modeling.taggers.learner import SpanLearner
 

@@ -15,6 +15,15 @@ PATIENCE_MS = 90_000
 FLAGS = ["--disable-background-networking", "--disable-component-update"]
 
 
+def wait_for_scripts(page):
+    """A page shows before its scripts have run, and a test is quick enough to act."""
+    page.add_init_script(
+        "addEventListener('load', () => (document.documentElement.dataset.loaded = ''))"
+    )
+    # Playwright looks for this before each action and assertion, and waits till it goes.
+    page.add_locator_handler(page.locator("html:not([data-loaded])"), lambda: None)
+
+
 @pytest.fixture(scope="module")
 def browser():
     names = ["chromium", "chromium-browser", "google-chrome"]
@@ -43,6 +52,7 @@ def new_page(browser):
         contexts.append(context := browser.new_context(base_url=address, **options))
         context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
+        wait_for_scripts(page)
         page.on("pageerror", errors.append)
         page.on("console", note_breach)
         return page

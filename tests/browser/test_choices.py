@@ -88,11 +88,16 @@ def test_a_double_click_or_a_held_key_never_answers_the_next_item(start):
 
 def test_an_answer_whose_reply_is_lost_can_be_sent_again(start):
     project, page = start()
-    page.route("**/answer/", lambda route: (route.fetch(), route.abort()))
+    replies = []
+
+    def lose_the_first_reply(route):
+        replies.append(route.fetch())
+        route.abort() if len(replies) == 1 else route.fulfill(response=replies[-1])
+
+    page.route("**/answer/", lose_the_first_reply)
+    page.reload()  # A page that is already open heeds a new route only after a moment.
     page.keyboard.press("1")
     expect(page.locator("#offline")).to_contain_text("cannot be reached")
-    # Not `times=1`: lifting the route can release the request before it is aborted.
-    page.unroute("**/answer/")
 
     press(page, "1")
 

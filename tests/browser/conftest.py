@@ -20,7 +20,7 @@ def wait_for_scripts(page):
     page.add_init_script(
         "addEventListener('load', () => (document.documentElement.dataset.loaded = ''))"
     )
-    # Playwright looks for this before each action and assertion, and waits till it goes.
+    # Before each action and assertion, Playwright waits for this to go.
     page.add_locator_handler(page.locator("html:not([data-loaded])"), lambda: None)
 
 

@@ -38,6 +38,7 @@ if PUBLIC_URL and (_public.scheme not in ("http", "https") or _public.path):
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", *filter(None, [_public.hostname])]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 USES_HTTPS = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+PROXY_ADDRESS = env.str("HANDFUL_PROXY", default="") or "127.0.0.1"
 
 INSTALLED_APPS = [
     "annotator",
@@ -111,6 +112,7 @@ BROKER_URL = env.str("BROKER_URL", default="") or (
 )
 
 MEDIA_ROOT = DATA_DIR / "files"
+MAX_UPLOAD_BYTES = 2 * 1024**3
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000  # A folder of documents.
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]

@@ -1,5 +1,8 @@
 import os
 import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
@@ -12,6 +15,8 @@ from annotator.formats.records import FormatError
 from annotator.services.errors import Refused, explain_os_error
 from modeling.encoders.catalog import EncoderUnavailable
 from modeling.model_files import NotAModel
+
+MIGRATION_LOCK = 0x68616E64  # Any number, so long as it never changes.
 
 
 class HandfulCommand(BaseCommand):
@@ -45,7 +50,29 @@ class HandfulCommand(BaseCommand):
 
 
 def migrate_if_needed() -> None:
-    with FileLock(settings.DATA_DIR / "migrate.lock"):
+    with _one_at_a_time():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    """Processes start together, and on PostgreSQL perhaps on several machines."""
+    if connection.vendor != "postgresql":
+        with FileLock(settings.DATA_DIR / "migrate.lock"):
+            yield
+        return
+    # Asking again and again: a waiting statement would block CREATE INDEX CONCURRENTLY.
+    while not _ask("pg_try_advisory_lock"):
+        time.sleep(0.1)
+    try:
+        yield
+    finally:
+        _ask("pg_advisory_unlock")
+
+
+def _ask(function: str) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {function}(%s)", [MIGRATION_LOCK])
+        return cursor.fetchone()[0]

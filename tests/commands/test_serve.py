@@ -1,6 +1,7 @@
 import socket
 from pathlib import Path
 
+import httpx
 import psutil
 
 from tests import daemons
@@ -130,3 +131,28 @@ def test_behind_a_proxy_it_answers_to_its_public_address_alone(tmp_path):
         assert (
             server.http.get(page, headers={"Host": "other.example"}).status_code == 400
         )
+
+
+def test_several_web_processes_share_the_port_and_a_dead_one_is_replaced(tmp_path):
+    with Server(tmp_path, "--no-workers", "--processes", "2") as server:
+        server.create_admin()
+        first = psutil.Process(server.process.pid)
+        [second] = first.children()
+        second.kill()
+        [third] = wait_until(lambda: set(first.children()) - {second})
+
+        first.suspend()
+        try:
+            reply = httpx.get(  # On a new connection, which only the other can accept.
+                f"{server.url}/api/projects/",
+                headers=server.http.headers,
+                timeout=120,
+                trust_env=False,
+            )
+        finally:
+            first.resume()
+
+        assert reply.json()["results"] == []
+        assert third.memory_info().rss < 200 * 1024**2
+        first.kill()
+        wait_until(lambda: not is_working(third))

@@ -1,22 +1,18 @@
-import gc
 import signal
-from argparse import ArgumentParser
-from contextlib import nullcontext
+from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from django.conf import settings
 from django.urls import reverse
-from waitress.server import create_server
 
 from annotator.management.base import HandfulCommand
+from annotator.management.processes import Child, end_with_parent, supervised
+from annotator.management.web import WebServer
 from annotator.services.accounts import needs_admin, setup_token
 from annotator.services.errors import Refused
+from annotator.services.jobs import QUEUES
 
-BEHIND_A_PROXY: dict[str, Any] = {
-    "url_scheme": "https",
-    "trusted_proxy": "127.0.0.1",
-    "trusted_proxy_headers": "x-forwarded-for",  # Sign-in is throttled by address.
-}
+MAX_PROCESSES = 64
 
 
 class Command(HandfulCommand):
@@ -28,35 +24,40 @@ class Command(HandfulCommand):
             "--host", default="127.0.0.1", help="the address to listen on"
         )
         parser.add_argument(
+            "--processes",
+            type=int,
+            default=1,
+            metavar="N",
+            help="how many serve pages; each can keep one core busy",
+        )
+        parser.add_argument(
             "--no-workers", action="store_true", help="they run somewhere else"
         )
+        parser.add_argument("--inherit", type=int, nargs="+", help=SUPPRESS)
 
-    def handle(self, host: str, port: int, no_workers: bool, **options: Any) -> None:
-        if host not in settings.ALLOWED_HOSTS and not settings.PUBLIC_URL:
-            raise Refused(
-                "Set HANDFUL_URL to the address that people will type, "
-                f"such as http://labels.example.org:{port}"
-            )
-        from annotator.management.workers import supervised_workers
-        from annotator.wsgi import application
-
-        proxy = BEHIND_A_PROXY if settings.USES_HTTPS else {}
-        try:
-            server = create_server(
-                application, host=host, port=port, threads=16, ident=None, **proxy
-            )
-        except (OSError, OverflowError, ValueError) as error:
-            raise Refused(
-                f"Cannot listen on {host}, port {port}: {error}. "
-                "Choose another with --port."
-            ) from error
+    def handle(
+        self,
+        host: str,
+        port: int,
+        processes: int,
+        no_workers: bool,
+        inherit: list[int] | None,
+        **options: Any,
+    ) -> None:
+        if inherit:
+            end_with_parent()
+            WebServer.inheriting(inherit).run()
+            return
+        if not 1 <= processes <= MAX_PROCESSES:
+            raise Refused(f"--processes must be from 1 to {MAX_PROCESSES}.")
+        server = _listen(host, port)
+        children = [_sibling_of(server)] * (processes - 1)
         # SIGINT too: a shell starts its background jobs with it ignored.
         for stop in signal.SIGINT, signal.SIGTERM:
             signal.signal(stop, signal.default_int_handler)
-        with nullcontext() if no_workers else supervised_workers():
-            port = getattr(server, "effective_port", port)
+        with supervised(children if no_workers else children + _workers()):
+            port = server.sockets[0].getsockname()[1]
             self._announce(settings.PUBLIC_URL or f"http://{host}:{port}")
-            gc.freeze()  # Or a request now and then waits for a sweep of all of Django.
             server.run()
 
     def _announce(self, address: str) -> None:
@@ -67,3 +68,30 @@ class Command(HandfulCommand):
         self.stdout.write("\n".join(lines))
         self.stdout.flush()
         self.stderr.write("Ctrl-C stops it.")
+
+
+def _listen(host: str, port: int) -> WebServer:
+    if host not in settings.ALLOWED_HOSTS and not settings.PUBLIC_URL:
+        raise Refused(
+            "Set HANDFUL_URL to the address that people will type, "
+            f"such as http://labels.example.org:{port}"
+        )
+    try:
+        return WebServer(host=host, port=port)
+    except (OSError, OverflowError, ValueError) as error:
+        raise Refused(
+            f"Cannot listen on {host}, port {port}: {error}. "
+            "Choose another with --port."
+        ) from error
+
+
+def _sibling_of(server: WebServer) -> Child:
+    descriptors = [each.fileno() for each in server.sockets]
+    return Child(["serve", "--inherit", *map(str, descriptors)], descriptors)
+
+
+def _workers() -> list[Child]:
+    from annotator import broker  # Slow to import.
+
+    broker.tidy(QUEUES)  # Workers that start together would race to create its tables.
+    return [Child(["worker", queue, "--until-input-ends"]) for queue in QUEUES]

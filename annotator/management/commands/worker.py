@@ -1,6 +1,5 @@
 import gc
 import os
-import sys
 import threading
 import warnings
 from argparse import ArgumentParser
@@ -8,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from annotator.management.base import HandfulCommand
+from annotator.management.processes import end_with_parent
 from annotator.services.jobs import INTERACTIVE, QUEUES, ROUNDS, SLOW
 from annotator.worker.sweeper import sweep_forever
 
@@ -35,7 +35,7 @@ class Command(HandfulCommand):
         # As root, say in a container, Celery warns of pickles. Our messages are JSON.
         warnings.filterwarnings("ignore", "You're running the worker with superuser")
         if until_input_ends:
-            threading.Thread(target=_exit_at_end_of_input, daemon=True).start()
+            end_with_parent()
         threading.Thread(target=sweep_forever, args=[queue], daemon=True).start()
         if queue == ROUNDS:  # So that the first round does not wait for torch.
             import_module("modeling.classifiers.learner")
@@ -50,8 +50,3 @@ class Command(HandfulCommand):
             without_heartbeat=True,
             without_mingle=True,
         ).start()
-
-
-def _exit_at_end_of_input() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)  # An unfinished job is run again, so there is nothing to wait for.

@@ -1,0 +1,60 @@
+"""The processes that `handful serve` keeps alive beside itself."""
+
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+CHECK_SECONDS = 2
+
+
+class Child(NamedTuple):
+    """A `handful` command that calls `end_with_parent`."""
+
+    arguments: Sequence[str]
+    descriptors: Sequence[int] = ()  # Those that it inherits.
+
+    def start(self) -> "subprocess.Popen[bytes]":
+        # -P: a folder named like one of our packages may lie where the user stands.
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "annotator", *self.arguments],
+            stdin=subprocess.PIPE,
+            pass_fds=self.descriptors,
+            process_group=0,  # Ctrl-C reaches only us, and we stop the children.
+        )
+
+
+@contextmanager
+def supervised(children: Sequence[Child]) -> Iterator[None]:
+    running = [child.start() for child in children]
+    stopping = threading.Event()
+
+    def restart_the_dead() -> None:
+        while not stopping.wait(CHECK_SECONDS):
+            for place, child in enumerate(children):
+                if running[place].poll() is not None:
+                    running[place] = child.start()
+
+    supervisor = threading.Thread(target=restart_the_dead, daemon=True)
+    supervisor.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        supervisor.join()
+        for process in running:
+            process.kill()
+            process.wait()
+
+
+def end_with_parent() -> None:
+    """Standard input closes when the parent dies, however it dies."""
+
+    def exit_at_end_of_input() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(0)  # An unfinished job is run again, so there is nothing to wait for.
+
+    threading.Thread(target=exit_at_end_of_input, daemon=True).start()

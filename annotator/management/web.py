@@ -1,0 +1,66 @@
+"""One web process. Several of them accept connections from the same sockets.
+
+waitress reads a whole request before a thread sees it, and keeps a reply until the
+client takes it, so a slow client holds up nobody, with a proxy in front or without.
+"""
+
+import gc
+import socket
+from collections.abc import Sequence
+from typing import Any
+
+from django.conf import settings
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
+from waitress.server import BaseWSGIServer, create_server
+
+THREADS = 16  # Each keeps a connection to the database.
+CONNECTIONS = 900  # A browser keeps up to six. Most systems allow 1,024 open files.
+
+
+class WebServer:
+    def __init__(self, **where: Any) -> None:
+        from annotator.wsgi import application
+
+        connection_created.connect(_keep_the_cache_small)
+        channels: dict[int, Any] = {}
+        self._server = create_server(
+            application,
+            map=channels,
+            threads=THREADS,
+            connection_limit=CONNECTIONS,
+            asyncore_use_poll=True,
+            max_request_body_size=settings.MAX_UPLOAD_BYTES,
+            ident=None,
+            **_proxy_options(),
+            **where,
+        )
+        self.sockets: list[socket.socket] = [
+            each.socket
+            for each in channels.values()
+            if isinstance(each, BaseWSGIServer)
+        ]
+
+    @classmethod
+    def inheriting(cls, descriptors: Sequence[int]) -> "WebServer":
+        return cls(sockets=[socket.socket(fileno=number) for number in descriptors])
+
+    def run(self) -> None:
+        gc.freeze()  # Or a request now and then waits for a sweep of all of Django.
+        self._server.run()
+
+
+def _proxy_options() -> dict[str, Any]:
+    if not settings.PUBLIC_URL:
+        return {}
+    return {
+        "url_scheme": "https" if settings.USES_HTTPS else "http",
+        "trusted_proxy": settings.PROXY_ADDRESS,
+        "trusted_proxy_headers": "x-forwarded-for",  # Some limits go by address.
+    }
+
+
+def _keep_the_cache_small(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    """The cache that speeds up a worker's imports would be kept by every thread."""
+    if connection.vendor == "sqlite":
+        connection.connection.execute("PRAGMA cache_size=-2000")

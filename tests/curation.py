@@ -2,6 +2,7 @@
 
 from annotator.services.finals import final_marks
 from annotator.services.labels import label_names
+from annotator.worker.runs import run_here
 from tests.factories import make_project, make_user
 
 
@@ -30,3 +31,21 @@ def final_labels(project):
         [names[mark.label] for mark in finals[passage.pk]] if passage.final_id else None
         for passage in passages_of(project)
     ]
+
+
+def make_journeys():
+    """A span project with a tagger, 30 labelled passages and 12 unlabelled ones."""
+    names, towns = ["Anna", "Omar", "Lena"], ["Oslo", "Riga", "Bern"]
+    texts = [
+        f"{names[day % 3]} went to {towns[day // 3 % 3]} on day {day}"
+        for day in range(42)
+    ]
+    spans = [
+        {"start": 0, "end": 4, "label": "person"},
+        {"start": 13, "end": 17, "label": "town"},
+    ]
+    rows = [*({"text": text, "spans": spans} for text in texts[:30]), *texts[30:]]
+    lead = make_user()
+    project = make_project(rows, task="spans", labels=["person", "town"], lead=lead)
+    run_here(project, "round")
+    return project, lead

@@ -14,12 +14,11 @@ from annotator.api.marks import MarksSerializer, read_marks, write_marks
 from annotator.forms.answers import LARGEST_NUMBER
 from annotator.forms.items import QueryForm
 from annotator.models import Role
-from annotator.services.bulk import MOST_AT_ONCE, label_in_bulk
-from annotator.services.exploring import find_passages
+from annotator.services.bulk import MOST_AT_ONCE, label_in_bulk, mark_in_bulk
+from annotator.services.exploring import find_passages, suggest_more
 from annotator.services.labels import label_names, offered_ids
 from annotator.services.listing import MOST_CHARACTERS, Row, rows_of
 from annotator.services.mistakes import likely_mistakes, request_search
-from modeling.types import Mark
 
 
 class SliceSerializer(serializers.Serializer):
@@ -59,6 +58,19 @@ class BulkSerializer(serializers.Serializer):
     )
 
 
+class OwnMarksSerializer(MarksSerializer):
+    passage = serializers.IntegerField(min_value=1, max_value=LARGEST_NUMBER)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not ("labels" in attrs or "spans" in attrs):
+            raise serializers.ValidationError("Send `labels` or `spans`.")
+        return attrs
+
+
+class BulkAnswersSerializer(serializers.Serializer):
+    answers = serializers.ListField(child=OwnMarksSerializer(), max_length=MOST_AT_ONCE)
+
+
 class LabelledSerializer(serializers.Serializer):
     change = ChangeSerializer(allow_null=True, help_text="Undo it by its id.")
     labelled = serializers.IntegerField()
@@ -81,6 +93,9 @@ def _parameter(name: str, field: Any) -> OpenApiParameter:
     )
 
 
+QUERY = [_parameter(*pair) for pair in QueryForm.base_fields.items()]
+
+
 class Exploring(ProjectEndpoint):
     needs_to_read = needs_to_write = Role.REVIEWER
     pagination_class = None
@@ -89,12 +104,7 @@ class Exploring(ProjectEndpoint):
 class Search(Exploring):
     serializer_class = FoundSerializer
 
-    @extend_schema(
-        parameters=[
-            SliceSerializer,
-            *(_parameter(*pair) for pair in QueryForm.base_fields.items()),
-        ]
-    )
+    @extend_schema(parameters=[SliceSerializer, *QUERY])
     def get(self, request: Request, project_id: int) -> Response:
         """Find passages by words or meaning, and filter them."""
         part = SliceSerializer(data=request.query_params)
@@ -107,11 +117,10 @@ class Search(Exploring):
         return self.show(vars(found) | {"count": len(found.ids), "results": results})
 
     def _result(self, row: Row, names: dict[int, str]) -> dict[str, Any]:
-        guess = None if row.predicted is None else list(map(Mark, row.predicted))
         fields = vars(row) | {"reserved": row.reserved}
         return fields | {
             name: None if marks is None else write_marks(self.project, marks, names)
-            for name, marks in [("final", row.final), ("predicted", guess)]
+            for name, marks in [("final", row.final), ("predicted", row.predicted)]
         }
 
 
@@ -130,6 +139,27 @@ class BulkLabels(Exploring):
             keep_others=body["keep_others"],
         )
         return self.show(done)
+
+
+class BulkAnswers(Exploring):
+    serializer_class = LabelledSerializer
+
+    @extend_schema(request=BulkAnswersSerializer)
+    def post(self, request: Request, project_id: int) -> Response:
+        """Give many passages each its own labels or spans, say those predicted."""
+        rows = self.validated(BulkAnswersSerializer)["answers"]
+        marks = {row["passage"]: read_marks(self.project, row) for row in rows}
+        return self.show(mark_in_bulk(self.project, self.user, marks))
+
+
+class SuggestSpans(Exploring):
+    serializer_class = JobSerializer
+
+    @extend_schema(parameters=QUERY, request=None, responses={202: JobSerializer})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Have the tagger read more of the passages that this query finds."""
+        query = QueryForm(request.query_params).query()
+        return self.show(suggest_more(self.project, query), status=202)
 
 
 class Mistakes(Exploring):
@@ -158,5 +188,7 @@ class Mistakes(Exploring):
 urlpatterns = [
     path("search/", Search.as_view()),
     path("bulk-labels/", BulkLabels.as_view()),
+    path("bulk-answers/", BulkAnswers.as_view()),
+    path("search/suggest/", SuggestSpans.as_view()),
     path("mistakes/", Mistakes.as_view()),
 ]

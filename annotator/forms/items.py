@@ -2,9 +2,10 @@ from typing import Any
 
 from django import forms
 
-from annotator.forms.answers import LARGEST_NUMBER
+from annotator.forms.answers import LARGEST_NUMBER, AnswerForm
 from annotator.services.errors import Refused
 from annotator.services.exploring import STATES, Query
+from modeling.types import Mark
 
 WAYS = [("meaning", "By meaning")]
 ORDERS = [("surest", "Surest first"), ("least_sure", "Least sure first")]
@@ -71,7 +72,7 @@ class BulkForm(forms.Form):
     action = forms.ChoiceField(choices=[(a, a) for a in ("set", "add", "confirm")])
     label = forms.IntegerField(required=False, min_value=0)  # 0: none applies.
 
-    def labels(self) -> dict[int, list[int]]:
+    def marks(self) -> dict[int, list[Mark]]:
         for errors in self.errors.values():
             raise Refused(errors[0])
         passages, label = self.cleaned_data["passages"], self.cleaned_data["label"]
@@ -79,19 +80,18 @@ class BulkForm(forms.Form):
             return self._shown(passages)
         if label is None:
             raise Refused("Choose the label to give them.")
-        return {pk: [label] if label else [] for pk in passages}
+        return {pk: [Mark(label)] if label else [] for pk in passages}
 
-    def _shown(self, passages: list[int]) -> dict[int, list[int]]:
+    def _shown(self, passages: list[int]) -> dict[int, list[Mark]]:
         """From the page, since the model may have changed its mind since."""
-        shown = {pk: self.data.get(f"shown-{pk}") for pk in passages}
-        try:
-            labels = {
-                pk: IdList().to_python([ids])
-                for pk, ids in shown.items()
-                if ids is not None
-            }
-        except forms.ValidationError:
-            labels = {}
-        if not labels:
+        shown = {
+            pk: AnswerForm({"marks": self.data.get(f"shown-{pk}")}) for pk in passages
+        }
+        marks = {
+            pk: form.cleaned_data["marks"]
+            for pk, form in shown.items()
+            if form.is_valid()
+        }
+        if not marks:
             raise Refused("None of those items shows a prediction to confirm.")
-        return labels
+        return marks

@@ -44,6 +44,7 @@ class KnownAnswer(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="known_answers")
     passage = models.OneToOneField(Passage, models.CASCADE, related_name="known_answer")
+    prediction = models.JSONField(null=True)  # By a model that never saw the passage.
 
 
 class TeamReport(models.Model):

@@ -23,6 +23,8 @@ from annotator.services.errors import Refused
 from annotator.services.events import counted, listed, record_event
 from annotator.services.finals import CHUNK, counting_answers, final_marks, settle_all
 from annotator.services.labels import label_names, retrain
+from annotator.services.shapes import checked_marks
+from modeling.types import Mark
 
 MOST_AT_ONCE = 1000
 
@@ -33,7 +35,6 @@ class Labelled(NamedTuple):
     reserved: int  # Left as they were.
 
 
-@transaction.atomic
 def label_in_bulk(
     project: Project,
     user: User,
@@ -41,23 +42,38 @@ def label_in_bulk(
     *,
     keep_others: bool = False,
 ) -> Labelled:
-    """Give each passage its labels, all by id. Over others' answers, it is a review.
+    """`mark_in_bulk`, for labels on whole passages."""
+    marks = {pk: [Mark(label) for label in ids] for pk, ids in labels.items()}
+    return mark_in_bulk(project, user, marks, keep_others=keep_others)
+
+
+@transaction.atomic
+def mark_in_bulk(
+    project: Project,
+    user: User,
+    marks: Mapping[int, Collection[Mark]],
+    *,
+    keep_others: bool = False,
+) -> Labelled:
+    """Give each passage, by id, its marks. Over others' answers, it is a review.
 
     Reserved passages are left alone. Were the easy ones labelled here, they would
     either score with a hint or drop out of the sample, and both would bias it.
     """
     take_turn(project)
-    names = _checked_names(project, labels, keep_others=keep_others)
-    chosen = project.passages.published().filter(pk__in=labels)
+    names = _checked_names(project, marks, keep_others=keep_others)
+    chosen = project.passages.published().filter(pk__in=marks)
     sides = dict(chosen.values_list("pk", "side"))
-    if len(sides) < len(labels):
+    if len(sides) < len(marks):
         raise Refused("Some of those items are not in this project. Reload the page.")
-    had = {pk: {m.label for m in marks} for pk, marks in final_marks(chosen).items()}
+    if project.task == "spans":
+        _check_spans(chosen, marks)
+    had = {pk: set(final) for pk, final in final_marks(chosen).items()}
     pool = [pk for pk, side in sides.items() if side == Side.POOL]
     wanted = {
-        pk: {*labels[pk], *(had.get(pk, ()) if keep_others else ())} for pk in pool
+        pk: {*marks[pk], *(had.get(pk, ()) if keep_others else ())} for pk in pool
     }
-    wanted = {pk: ids for pk, ids in wanted.items() if ids != had.get(pk)}
+    wanted = {pk: new for pk, new in wanted.items() if new != had.get(pk)}
     if not wanted:
         return Labelled(None, 0, len(sides) - len(pool))
 
@@ -68,12 +84,11 @@ def label_in_bulk(
     )
     Answer.objects.filter(pk__in=replaced).supersede()
     given = _give(project, user, wanted)
-    used = sorted({names[label] for pk in wanted for label in labels[pk]})
-    what = listed(used) if used else "having no label"
+    used = sorted({names[mark.label] for pk in wanted for mark in marks[pk]})
     change = finish_change(
         project,
         user,
-        f"labelled {counted(len(wanted), 'item')} as {what}",
+        _summary(project, wanted, used),
         passages=wanted,
         given=given,
         replaced=replaced,
@@ -154,23 +169,46 @@ def _on(passages: set[int], answers: list[int]) -> Iterator[list[int]]:
 
 
 def _checked_names(
-    project: Project, labels: Mapping[int, Collection[int]], *, keep_others: bool
+    project: Project, marks: Mapping[int, Collection[Mark]], *, keep_others: bool
 ) -> dict[int, str]:
-    if project.task == "spans":
-        raise Refused("Spans are marked in the editor, one passage at a time.")
-    if not 0 < len(labels) <= MOST_AT_ONCE:
+    given = [mark for own in marks.values() for mark in own]
+    if project.task != "spans" and any(mark.start is not None for mark in given):
+        raise Refused("This project labels whole items. Send labels, not spans.")
+    if project.task == "spans" and keep_others:
+        raise Refused("Spans cannot be added in bulk. Give all of each passage's.")
+    if not 0 < len(marks) <= MOST_AT_ONCE:
         raise Refused(f"Choose between 1 and {MOST_AT_ONCE:,} items.")
-    several = keep_others or any(len(set(ids)) > 1 for ids in labels.values())
+    several = keep_others or any(len(set(own)) > 1 for own in marks.values())
     if several and project.task == "classify":
         raise Refused("This project takes one label per item. Choose one.")
     names = label_names(project)
-    if any(label not in names for ids in labels.values() for label in ids):
+    if any(mark.label not in names for mark in given):
         raise Refused("That label is not in this project. Reload and choose again.")
     return names
 
 
-def _give(project: Project, user: User, labels: dict[int, set[int]]) -> list[int]:
-    others = counting_answers().filter(passage__in=labels)
+def _check_spans(
+    passages: QuerySet[Passage], marks: Mapping[int, Collection[Mark]]
+) -> None:
+    marked = passages.filter(pk__in=[pk for pk in marks if marks[pk]])
+    for passage in marked.prefetch_related("item"):
+        # It could overlap a span that its neighbour gets in the same go.
+        if any((mark.end or 0) > passage.end for mark in marks[passage.pk]):
+            raise Refused("A span that runs past its passage is marked in the editor.")
+        checked_marks(passage, marks[passage.pk])
+
+
+def _summary(project: Project, given: dict[int, set[Mark]], names: list[str]) -> str:
+    if project.task != "spans":
+        what = listed(names) if names else "having no label"
+        return f"labelled {counted(len(given), 'item')} as {what}"
+    spans = sum(map(len, given.values()))
+    what = counted(spans, "span") if spans else "no entities"
+    return f"confirmed {what} in {counted(len(given), 'passage')}"
+
+
+def _give(project: Project, user: User, marks: dict[int, set[Mark]]) -> list[int]:
+    others = counting_answers().filter(passage__in=marks)
     answered = set(others.values_list("passage", flat=True))
     answers = Answer.objects.bulk_create(
         Answer(
@@ -179,11 +217,11 @@ def _give(project: Project, user: User, labels: dict[int, set[int]]) -> list[int
             author=user,
             source=Source.REVIEW if pk in answered else Source.BULK,
         )
-        for pk in labels
+        for pk in marks
     )
     AnswerMark.objects.bulk_create(
-        AnswerMark(answer=answer, label_id=label)
+        AnswerMark(answer=answer, label_id=label, start=start, end=end)
         for answer in answers
-        for label in labels[answer.passage_id]
+        for label, start, end in marks[answer.passage_id]
     )
     return [answer.pk for answer in answers]

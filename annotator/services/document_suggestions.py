@@ -3,13 +3,12 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 
-from annotator.models import Item, Lease, User
+from annotator.models import Item, Lease, Side, User
 from annotator.services.chains import Range
 from annotator.services.documents import Part
 from annotator.services.errors import Refused
 from annotator.services.jobs import ask_worker
 from annotator.services.span_suggestions import suggest_spans
-from annotator.services.suggestions import takes_hints
 from annotator.services.versions import find_version
 from modeling.matching import PhraseMatcher
 from modeling.types import Mark
@@ -48,10 +47,13 @@ def ask_model(user: User, item: Item, parts: Sequence[Part], start: int) -> list
 
 
 def _open_to_suggestions(parts: Sequence[Part]) -> list[Part]:
+    """A known answer that someone was offered looks like any other passage."""
     return [
         part
         for part in parts
-        if not (part.answer_id or part.is_closed) and takes_hints(part.passage)
+        if not (part.answer_id or part.is_closed)
+        and part.passage.side == Side.POOL
+        and (part.passage.missing or part.is_offered)
     ]
 
 

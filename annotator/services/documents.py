@@ -19,7 +19,6 @@ from annotator.models import (
     Project,
     Role,
     Side,
-    Source,
     User,
 )
 from annotator.models.items import DISPUTED
@@ -49,6 +48,7 @@ class Part:
     passage: Passage
     answer_id: int | None = None  # The answer on show. None: it counts as unread.
     is_review: bool = False  # That answer is the final label, and not their own.
+    is_offered: bool = False  # The queue has given it to them.
     is_closed: bool = False  # Others have it in hand, and their answers stay hidden.
     marks: list[Mark] = field(default_factory=list)
     links: Links = field(default_factory=dict)
@@ -118,7 +118,7 @@ def _part(
         return Part(passage, passage.final_id, is_review=True)
     is_theirs = is_reviewer or passage.assignee_id in (None, user.pk)
     is_open = mine or offered or (passage.missing and is_theirs)
-    return Part(passage, mine, is_closed=not is_open)
+    return Part(passage, mine, is_offered=offered, is_closed=not is_open)
 
 
 def _fill_in(parts: list[Part], passages: QuerySet[Passage]) -> None:
@@ -167,10 +167,6 @@ def answer_part(
         answer = review(part.passage, user, marks)
     else:
         answer = submit_answer(part.passage, user, marks, seconds=seconds)
-        if part.passage.side == Side.RESERVED and answer.source == Source.PERSON:
-            # It had no hints, so it scores once the run gets to it. If what people
-            # chose to read dropped out of the sample, the rest would not be random.
-            Passage.objects.filter(pk=passage_id).update(served=True)
         if shown and not part.answer_id and part.passage.side == Side.POOL:
             answer.suggestion = to_json(Prediction(tuple(shown), ()))
             answer.save(update_fields=["suggestion"])

@@ -1,17 +1,24 @@
 """Finding passages. Each condition gives an array of ids, and a result is in all."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from django.db.models import Exists, OuterRef
 
-from annotator.models import Answer, AnswerMark, Passage, Project, Side, Source
+from annotator.models import Answer, AnswerMark, Job, Passage, Project, Side, Source
 from annotator.models.items import DISPUTED
 from annotator.services.catalogue import Catalogue, Ids, catalogue_of, ids_of
+from annotator.services.errors import Refused
 from annotator.services.finals import counting_answers, labelled_passages
-from annotator.services.jobs import ask_worker
-from annotator.services.pool_files import Table, stored_duplicates, stored_predictions
+from annotator.services.jobs import ask_worker, request_job
+from annotator.services.pool_files import (
+    MOST_TAGGED,
+    Table,
+    stored_duplicates,
+    stored_predictions,
+)
+from annotator.services.versions import find_version
 from modeling.search import terms_in
 
 
@@ -112,6 +119,27 @@ def find_passages(project: Project, query: Query) -> Found:
     return Found(ids, predictions, duplicates, predicting, waiting, by_words)
 
 
+def suggest_more(project: Project, query: Query, *, offset: int = 0) -> Job:
+    """Have the tagger read more of what is found, from a place in it and then round."""
+    if project.task != "spans":
+        raise Refused("In this project the model predicts every item by itself.")
+    version = find_version(project)
+    unpredicted = replace(
+        query, predicted=None, min_confidence=None, max_confidence=None, order=""
+    )
+    found = find_passages(project, unpredicted)
+    ids = np.roll(found.ids, 0 if query.needs_predictions else -offset)
+    passed_over = [_labelled(project), _disputed(project), _reserved(project)]
+    if (table := found.predictions) is not None:
+        passed_over.append(table["passage"][table["version"] == version.pk])
+    ids = _among(ids, np.concatenate(passed_over), invert=True)[:MOST_TAGGED]
+    if not len(ids):
+        raise Refused("The model has read every one of these that is unlabelled.")
+    subject = f"{version.pk} from {ids[0]}"
+    options = {"passages": ids.tolist()}
+    return request_job(project, "preview", subject=subject, options=options)
+
+
 def _conditions(project: Project, catalogue: Catalogue, query: Query) -> Iterator[Ids]:
     if query.like or query.by != "meaning":
         yield from map(catalogue.containing, terms_in(query.text))
@@ -142,10 +170,12 @@ def _predicted(predictions: Table, query: Query) -> Ids:
         wanted &= confidence >= query.min_confidence
     if query.max_confidence is not None:
         wanted &= confidence <= query.max_confidence
+    # A passage may have several spans of the label.
+    passages, firsts = np.unique(passages[wanted], return_index=True)
     if not query.order:
-        return passages[wanted]
+        return passages
     sign = -1 if query.order == "surest" else 1
-    return passages[wanted][np.argsort(sign * confidence[wanted], kind="stable")]
+    return passages[np.argsort(sign * confidence[wanted][firsts], kind="stable")]
 
 
 def _among(ids: Ids, allowed: Ids, *, invert: bool = False) -> Ids:

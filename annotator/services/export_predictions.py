@@ -7,7 +7,7 @@ from annotator.formats.export import batched
 from annotator.formats.records import Record, Span
 from annotator.models import Passage, Project
 from annotator.services.export_records import Entry, model_answers, set_read
-from annotator.services.labels import label_names
+from annotator.services.labels import offered_names
 from annotator.services.suggestions import among
 from modeling import types
 from modeling.types import Mark, Prediction
@@ -32,7 +32,7 @@ def with_predictions(
     project: Project, entries: Iterable[Entry], predict: Predict, *, fill: bool
 ) -> Iterator[Entry]:
     """Add the model's guesses. With `fill`, its answer also goes into the record."""
-    names = label_names(project)
+    names = offered_names(project)
     for chunk in batched(entries, PREDICTED_AT_ONCE):
         unread = _unread_passages(chunk)
         asked = {pk: passage for own in unread for pk, passage in own.items()}

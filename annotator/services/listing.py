@@ -28,7 +28,7 @@ class Row:
     meta: dict[str, Any]
     side: Side
     final: list[Mark] | None
-    predicted: list[int] | None
+    predicted: list[Mark] | None
     confidence: float | None
     group: int | None  # Of near-duplicates.
 
@@ -75,16 +75,16 @@ def rows_of(found: Found, ids: Ids, offered: Container[int]) -> list[Row]:
 
 def _guesses(
     predictions: Table | None, ids: Ids, offered: Container[int]
-) -> dict[int, tuple[list[int], float]]:
+) -> dict[int, tuple[list[Mark], float]]:
     """A guess with a label that has gone is no guess, rather than "nothing applies"."""
-    guesses: dict[int, tuple[list[int], float]] = {}
-    for pk, label, confidence in _about(predictions, ids):
-        labels, _ = guesses.setdefault(pk, ([], confidence))
-        labels += [] if label == NO_LABEL else [label]
+    guesses: dict[int, tuple[list[Mark], float]] = {}
+    for pk, label, confidence, *span in _about(predictions, ids):
+        marks, _ = guesses.setdefault(pk, ([], confidence))
+        marks += [] if label == NO_LABEL else [Mark(label, *span[:2])]
     return {
         pk: guess
         for pk, guess in guesses.items()
-        if all(label in offered for label in guess[0])
+        if all(mark.label in offered for mark in guess[0])
     }
 
 

@@ -11,8 +11,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from numpy.typing import NDArray
 
-from annotator.models import Job, Project
-from annotator.services.jobs import request_job
+from annotator.models import Job, PoolFile, Project
+from annotator.services.jobs import is_under_way, request_job
 from annotator.services.versions import current_version
 
 Table = NDArray[np.void]
@@ -20,6 +20,9 @@ Table = NDArray[np.void]
 # A row for each predicted label of a passage, or one with NO_LABEL. By passage.
 PREDICTIONS = [("passage", np.int64), ("label", np.int64), ("confidence", np.float32)]
 NO_LABEL = 0
+# A tagger reads some passages at a time, so each row names the version that made it.
+SPAN_PREDICTIONS = [*PREDICTIONS, *((n, np.int64) for n in ("start", "end", "version"))]
+MOST_TAGGED = 2000
 # A row for each passage that has a near-duplicate. By group.
 DUPLICATES = [("passage", np.int64), ("group", np.int64)]
 
@@ -30,7 +33,7 @@ class Stored(NamedTuple):
 
 
 def stored_predictions(project: Project) -> Stored:
-    """For spans there are none: a tagger would take minutes after each round."""
+    """For spans, of some passages only: a tagger would take hours over a large pool."""
     basis = predictions_basis(project)
     return _stored(project, "preview", basis) if basis else Stored(None, False)
 
@@ -40,7 +43,7 @@ def stored_duplicates(project: Project) -> Stored:
 
 
 def predictions_basis(project: Project) -> str | None:
-    version = None if project.task == "spans" else current_version(project)
+    version = current_version(project)
     return str(version.pk) if version else None
 
 
@@ -65,15 +68,25 @@ def store_table(project: Project, kind: str, basis: str, table: Table) -> None:
         default_storage.delete(old.path)
 
 
-def _stored(project: Project, kind: str, basis: str) -> Stored:
-    file = project.pool_files.filter(kind=kind).first()
+def latest_table(project: Project, kind: str) -> Table | None:
+    return _table_in(project.pool_files.filter(kind=kind).first())
+
+
+def _table_in(file: PoolFile | None) -> Table | None:
+    if file is None:
+        return None
     try:
-        table = _read(file.path) if file else None
-    except FileNotFoundError:  # Replaced a moment ago, or left out of a backup.
-        project.pool_files.filter(kind=kind, path=file.path if file else "").delete()
-        file = table = None
-    if file and file.basis == basis:
-        return Stored(table, False)
+        return _read(file.path)
+    except (FileNotFoundError, EOFError, ValueError):
+        # Replaced a moment ago, left out of a backup, or damaged. It is made again.
+        PoolFile.objects.filter(pk=file.pk, path=file.path).delete()
+        return None
+
+
+def _stored(project: Project, kind: str, basis: str) -> Stored:
+    table = _table_in(file := project.pool_files.filter(kind=kind).first())
+    if file and table is not None and file.basis == basis:
+        return Stored(table, project.task == "spans" and is_under_way(project, kind))
     last = project.jobs.filter(kind=kind, subject=basis).last()
     if last is None or last.state == Job.State.DONE:
         last = request_job(project, kind, subject=basis)

@@ -59,6 +59,20 @@ def settle_sides(origin: Import) -> None:
     withhold_twins(origin)
 
 
+def release_twins(origin: Import) -> None:
+    """As a test set is undone, the copies of its texts that it withheld train again."""
+    project = origin.project
+    still_tested = passages_of_test_set(project).exclude(origin=origin)
+    reserved = project.passages.filter(side=Side.RESERVED)
+    twins = reserved.filter(item__draw__in=origin.items.values("draw")).exclude(
+        item__draw__in=still_tested.values("item__draw")
+    )
+    at_random = project.imports.filter(labels_are_random=True)
+    old_labels = twins.filter(final__source=Source.IMPORT, served=False)
+    _move(reserved, old_labels.exclude(_labelled_by(at_random)), Side.POOL)
+    twins.filter(item__draw__gte=RESERVED_BELOW).update(side=Side.POOL)
+
+
 def _follow_earlier_twins(origin: Import, earlier: QuerySet[Passage]) -> None:
     moved_in = earlier.filter(side=Side.RESERVED, item__draw__gte=RESERVED_BELOW)
     moved_out = earlier.filter(side=Side.POOL, item__draw__lt=RESERVED_BELOW)
@@ -118,10 +132,20 @@ def reserved_passages(project: Project) -> QuerySet[Passage]:
     return passages.order_by("draw")
 
 
+def keep_in_sample(passage: Passage) -> None:
+    """A reserved passage is being answered out of turn, say by its address.
+
+    It had no hints, so it scores once the run gets to it. If what people chose to
+    answer dropped out of the sample, the rest would not be random.
+    """
+    if passage.side == Side.RESERVED and passage.missing:
+        Passage.objects.filter(pk=passage.pk).update(served=True)
+
+
 def scoring_passages(project: Project) -> QuerySet[Passage]:
     """The labelled passages that are a random sample: an unbroken run from the start.
 
-    The run passes over a passage that was skipped, or that someone picked by hand.
+    The run passes over a passage that was skipped.
     Imported labels that are a random sample need no run, until more texts arrive.
     """
     labelled = _random_sample(project).filter(final__isnull=False)

@@ -1,6 +1,6 @@
 """Passages that were sent back so that a label can be split."""
 
-from annotator.models import Answer, Passage, Project, Side
+from annotator.models import Answer, Passage, Project, Role, Side, Source, User
 from modeling.types import Prediction
 
 Queue = list[tuple[int, Prediction | None]]
@@ -19,6 +19,17 @@ def sent_back_first(project: Project, queue: Queue) -> Queue:
     return [*first.items(), *(entry for entry in queue if entry[0] not in first)]
 
 
-def starting_point(passage: Passage) -> Answer | None:
-    """Its old answer, where that holds more than the one label to be replaced."""
-    return None if passage.project.task == "classify" else passage.sent_back
+def starting_point(passage: Passage, user: User, role: Role) -> Answer | None:
+    """Its old answer, where that holds more than the one label to be replaced.
+
+    An annotator gets it only if it was imported, or if they answered too: it is then
+    the same as their own, or the review that overruled them, which they may see.
+    """
+    old = passage.sent_back
+    if old is None or passage.project.task == "classify" or not passage.missing:
+        return None
+    if role >= Role.REVIEWER or old.source == Source.IMPORT:
+        return old
+    theirs = passage.answers.filter(author=user, source=Source.PERSON, skipped=False)
+    was_theirs = old.superseded_at and theirs.filter(created_at__lte=old.superseded_at)
+    return old if was_theirs else None

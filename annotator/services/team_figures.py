@@ -4,11 +4,13 @@ The result is plain JSON that holds ids, so it can be stored and outlasts a rena
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from statistics import median
 from typing import Any, NamedTuple
+
+from django.db.models import Q, QuerySet
 
 from annotator.models import Answer, Passage, Project, Side, Source
 from annotator.services.database import snapshot
@@ -18,6 +20,7 @@ from modeling.agreement import Opinion, Pair, Tally, Unit
 from modeling.types import Mark
 
 Figures = dict[str, Any]
+STANDS = Q(superseded_at__isnull=True)
 NO_LABEL = Mark(0)  # With one label per item, "none applies" is a class like the rest.
 
 
@@ -28,6 +31,7 @@ class Given(NamedTuple):
     source: str
     skipped: bool
     overruled: bool
+    stands: bool
     seconds: float | None
     suggested: list[list[int]] | None
     marks: Opinion
@@ -36,30 +40,43 @@ class Given(NamedTuple):
 def measure(project: Project) -> Figures:
     with snapshot():
         answers = _answers(project)
-        tests = Answer.objects.filter(project=project, source=Source.TEST)
-        known = final_marks(Passage.objects.filter(pk__in=tests.values("passage")))
+        # Of an answer that counts, `overruled` says already whether it is wrong.
+        uncounted = _given(project).filter(Q(source=Source.TEST) | ~STANDS)
+        finals = final_marks(Passage.objects.filter(pk__in=uncounted.values("passage")))
     units: dict[int, dict[int, Opinion]] = defaultdict(dict)
     none = frozenset([NO_LABEL] if project.task == "classify" else [])
     for answer in answers:
-        if answer.source == Source.PERSON and not answer.skipped:
+        if answer.source == Source.PERSON and answer.stands and not answer.skipped:
             units[answer.passage][answer.author] = answer.marks or none
     reserved = {answer.passage for answer in answers if answer.side == Side.RESERVED}
     pairs = agreement.pairs(units.values())
     return {
         **_agreement(project, list(units.values()), pairs),
         "random": _overall(project, agreement.tally(units[pk] for pk in reserved)),
-        "people": _people(answers, known, pairs),
+        "people": _people(answers, finals, pairs),
     }
 
 
-def _answers(project: Project) -> list[Given]:
-    """Bulk answers and reviews are left out: they are given in sight of others."""
-    standing = Answer.objects.current().filter(
-        project=project, author__isnull=False, source__in=[Source.PERSON, Source.TEST]
+def _given(project: Project) -> QuerySet[Answer]:
+    """The answers that stand, and those given to a suggestion and changed since.
+
+    Bulk answers and reviews are left out: they are given in sight of others. So is
+    what was set aside to split a label, which was no mistake.
+    """
+    return Answer.objects.filter(
+        STANDS | Q(suggestion__isnull=False, passage__sent_back=None),
+        project=project,
+        author__isnull=False,
+        source__in=[Source.PERSON, Source.TEST],
     )
-    rows = standing.order_by("pk").values_list(
+
+
+def _answers(project: Project) -> list[Given]:
+    given = _given(project).annotate(stands=STANDS).order_by("pk")
+    rows = given.values_list(
         *["pk", "author", "passage", "passage__side", "source", "skipped", "overruled"],
-        *["seconds", "suggestion__marks", "marks__label", "marks__start", "marks__end"],
+        *["stands", "seconds", "suggestion__marks"],
+        *["marks__label", "marks__start", "marks__end"],
     )
     answers = []
     for _, group in groupby(rows.iterator(), key=itemgetter(0)):
@@ -107,13 +124,13 @@ def _scores(project: Project, counts: Tally, labels: list[int]) -> Figures:
 
 
 def _people(
-    answers: Iterable[Given],
-    known: dict[int, list[Mark]],
+    answers: Sequence[Given],
+    finals: dict[int, list[Mark]],
     pairs: dict[tuple[int, int], Pair],
 ) -> list[Figures]:
     counts: dict[int, Counter[str]] = defaultdict(Counter)
     seconds: dict[int, list[float]] = defaultdict(list)
-    for answer in answers:
+    for answer in filter(attrgetter("stands"), answers):
         mine = counts[answer.author]
         mine["skips" if answer.skipped else "answers"] += 1
         if answer.skipped:
@@ -121,12 +138,16 @@ def _people(
         if answer.seconds is not None:
             seconds[answer.author].append(answer.seconds)
         mine["overruled"] += answer.overruled
-        if answer.source == Source.TEST and answer.passage in known:
+        if answer.source == Source.TEST and answer.passage in finals:
             mine["known"] += 1
-            mine["known_right"] += answer.marks == set(known[answer.passage])
-        if _accepted(answer):
-            mine["accepted"] += 1
-            mine["accepted_wrong"] += answer.overruled
+            mine["known_right"] += answer.marks == set(finals[answer.passage])
+    # After an undo the suggestion shows again, and only the last answer to it counts.
+    hinted = {(a.author, a.passage): a for a in answers if a.suggested is not None}
+    for answer in filter(_accepted, hinted.values()):
+        final = finals.get(answer.passage)
+        if answer.stands or final is not None:
+            wrong = answer.overruled if final is None else answer.marks != set(final)
+            counts[answer.author].update(accepted=1, accepted_wrong=int(wrong))
     for people, pair in pairs.items():
         for person in people:
             counts[person].update(compared=pair.units, agreed=pair.same)
@@ -138,5 +159,5 @@ def _people(
 
 
 def _accepted(answer: Given) -> bool:
-    suggested = answer.suggested
-    return suggested is not None and answer.marks == {Mark(*m) for m in suggested}
+    suggested = {Mark(*mark) for mark in answer.suggested or ()}
+    return not answer.skipped and answer.marks == suggested

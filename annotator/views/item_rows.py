@@ -1,5 +1,6 @@
 """What the cells of the table of items show."""
 
+import json
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -11,6 +12,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from annotator.models import Project, Side
 from annotator.services.catalogue import value_text
+from annotator.services.events import counted
 from annotator.services.exploring import Query
 from annotator.services.listing import Row
 from modeling.search import terms_in
@@ -27,28 +29,32 @@ class Table:
     ) -> None:
         self.rows, self.query = rows, query
         self.labels = {label.pk: label for label in labels}
-        self.selectable = project.task != "spans"
+        self._tags = project.task == "spans"
         self.predicted = any(row.predicted is not None for row in rows)
-        self._nothing = "No label applies" if self.selectable else "No entities"
+        self._nothing = "No entities" if self._tags else "No label applies"
         terms = sorted(terms_in(query.text), key=len, reverse=True)
         self._terms = re.compile(f"({'|'.join(map(re.escape, terms)) or '(?!)'})", re.I)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         group = self.rows[0].group
         for row in self.rows:
-            guess = None if row.predicted is None else list(map(Mark, row.predicted))
+            # A tagger's guess is for confirming, so only an unlabelled row has one.
+            guess = None if self._tags and row.final is not None else row.predicted
+            in_text = self._tags and guess is not None
             yield {
                 "pk": str(row.passage),
                 "item": str(row.item),
                 "badge": BADGES.get(row.side),
-                # Answering it out of turn would take it out of the random sample.
-                "opens": row.side != Side.RESERVED or row.final is not None,
                 "starts_group": row.group != group,
-                "excerpt": self._excerpt(row.text),
+                "excerpt": self._tagged(row) if in_text else self._excerpt(row.text),
                 "columns": self._columns(row),
                 "final": self._chips(row, row.final),
-                "guess": self._chips(row, guess),
-                "guess_ids": " ".join(map(str, row.predicted or ())),
+                "guess": (
+                    counted(len(guess), "span")
+                    if in_text and guess
+                    else self._chips(row, guess)
+                ),
+                "guess_rows": json.dumps(guess),
                 "sure": f"{min(row.confidence or 0, 0.99):.0%}",
                 "ticked": self.query.predicted and guess and row.final is None,
             }
@@ -60,7 +66,28 @@ class Table:
         start = first.start() - LEAD_IN if first and first.end() > EXCERPT else 0
         start = max(0, start)
         cut = "…" * bool(start) + text[start : start + EXCERPT]
-        parts = self._terms.split(cut + "…" * (start + EXCERPT < len(text)))
+        return self._with_terms(cut + "…" * (start + EXCERPT < len(text)))
+
+    def _tagged(self, row: Row) -> SafeString:
+        """All of the text, since to confirm its spans is to say that it has no more."""
+        pieces, at = [], 0
+        for mark in sorted(row.predicted or (), key=lambda mark: mark[1:]):
+            start, end = ((edge or 0) - row.start for edge in mark[1:])
+            label = self.labels[mark.label]
+            pieces += [
+                self._with_terms(row.text[at:start]),
+                format_html(
+                    '<span class="suggested hue-{}">{}<small>{}</small></span>',
+                    label.hue,
+                    self._with_terms(row.text[start:end]),
+                    label.name,
+                ),
+            ]
+            at = end
+        return mark_safe("".join([*pieces, self._with_terms(row.text[at:])]))
+
+    def _with_terms(self, text: str) -> SafeString:
+        parts = self._terms.split(text)
         return mark_safe(
             "".join(
                 f"<mark>{escape(part)}</mark>" if place % 2 else escape(part)

@@ -13,10 +13,10 @@ from django.views.decorators.http import require_POST
 
 from annotator.forms.items import ORDERS, WAYS, BulkForm, QueryForm
 from annotator.models import Role
-from annotator.services.bulk import MOST_AT_ONCE, label_in_bulk
+from annotator.services.bulk import MOST_AT_ONCE, mark_in_bulk
 from annotator.services.errors import Refused
 from annotator.services.events import counted
-from annotator.services.exploring import STATES, find_passages
+from annotator.services.exploring import STATES, find_passages, suggest_more
 from annotator.services.listing import rows_of
 from annotator.services.mistakes import request_search
 from annotator.views.base import PAGE_SIZE, ProjectRequest, go_back, project_view
@@ -66,6 +66,7 @@ def _results(request: ProjectRequest, labels: list[Any]) -> dict[str, Any]:
     selectable = PAGE_SIZE < len(found.ids) <= MOST_AT_ONCE
     return {
         "query": query,
+        "tags": request.project.task == "spans",
         "found": found,
         "page": page,
         "table": Table(request.project, rows, query, labels),
@@ -77,9 +78,9 @@ def _results(request: ProjectRequest, labels: list[Any]) -> dict[str, Any]:
 @require_POST
 def label_items(request: ProjectRequest) -> HttpResponseBase:
     form = BulkForm(request.POST)
-    labels = form.labels()
+    marks = form.marks()
     adds = form.cleaned_data["action"] == "add"
-    done = label_in_bulk(request.project, request.user, labels, keep_others=adds)
+    done = mark_in_bulk(request.project, request.user, marks, keep_others=adds)
     if done.reserved:
         messages.info(
             request,
@@ -88,6 +89,15 @@ def label_items(request: ProjectRequest) -> HttpResponseBase:
         )
     elif not done.labelled:
         messages.info(request, "Nothing changed: they were labelled so already.")
+    return go_back(request)
+
+
+@project_view(Role.REVIEWER)
+@require_POST
+def suggest(request: ProjectRequest) -> HttpResponseBase:
+    page = request.GET.get("page", "")
+    offset = (int(page) - 1) * PAGE_SIZE if page.isdecimal() and len(page) < 9 else 0
+    suggest_more(request.project, QueryForm(request.GET).query(), offset=offset)
     return go_back(request)
 
 
@@ -102,5 +112,6 @@ def find_mistakes(request: ProjectRequest) -> HttpResponseBase:
 urlpatterns = [
     path("items/", items, name="items"),
     path("items/label/", label_items, name="label-items"),
+    path("items/suggest/", suggest, name="suggest-spans"),
     path("items/mistakes/", find_mistakes, name="find-mistakes"),
 ]

@@ -10,7 +10,7 @@ from django.core.files.storage import default_storage
 
 from annotator.models import ModelVersion
 from annotator.services.files import local_copy
-from annotator.services.labels import label_names
+from annotator.services.labels import offered_names
 from annotator.services.model_cards import model_card
 from annotator.services.versions import find_version
 from annotator.worker.encoders import local_encoder
@@ -24,7 +24,7 @@ def write_bundle(version: ModelVersion, target: Path) -> None:
             stored,
             target,
             encoder=local_encoder(version.encoder),
-            label_names=version.with_merged(label_names(version.project)),
+            label_names=version.with_merged(offered_names(version.project)),
         )
     (target / "README.md").write_text(model_card(version), encoding="utf-8")
 

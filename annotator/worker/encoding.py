@@ -39,7 +39,8 @@ def encode_pool(run: Run) -> None:
         pk=project.pk, wanted_encoder=wanted, tuned_encoder=project.tuned_encoder
     )
     if still_wanted.update(encoder=name):
-        vectors.drop_vectors(project, keeping=name)
+        if needs_vectors(project.task):  # Else they serve the search alone.
+            vectors.drop_vectors(project, keeping=name)
         request_job(project, "round")
 
 

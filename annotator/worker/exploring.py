@@ -1,37 +1,35 @@
-"""The jobs behind the table of items: predictions, likeness and near-duplicates."""
-
-from functools import lru_cache
-from typing import Any
+"""The jobs behind the table of items: predictions and near-duplicates."""
 
 import numpy as np
-from numpy.typing import NDArray
+from django.db.models import F
 
 from annotator.formats.export import batched
-from annotator.models import Passage, Project
+from annotator.models import ModelVersion, Passage, Project, Side
 from annotator.services import pool_files
-from annotator.services.catalogue import Catalogue, Ids, catalogue_of
-from annotator.services.errors import Refused
+from annotator.services.catalogue import Ids
+from annotator.services.leases import open_passages
 from annotator.services.versions import find_version
-from annotator.worker.encoders import local_encoder
 from annotator.worker.passages import load_passages
 from annotator.worker.runs import Run
-from annotator.worker.vectors import load_vectors
 from annotator.worker.versions import open_model
-from annotator.worker.workspace import contents_of, workspace_of
-from modeling.classifiers.lexicon import Lexicon, count_terms
+from annotator.worker.workspace import workspace_of
 from modeling.duplicates import duplicate_groups
-from modeling.encoders.sentences import load_encoder
 from modeling.scoring.certainty import certainty_of
-from modeling.types import Pool, Vectors
+from modeling.types import Mark, Pool
 
-PASSAGES_AT_ONCE = 4096
-MOST_SIMILAR = 500
+PASSAGES_AT_ONCE, TAGGED_AT_ONCE = 4096, 64
+# A tagger is far slower, so it reads only this much at a time: about a minute's work.
+CHARACTERS_TAGGED = 100_000
 
 
 def predict_pool(run: Run) -> None:
+    predict = _tag_some if run.project.task == "spans" else _classify_all
+    predict(run, find_version(run.project))
+
+
+def _classify_all(run: Run, version: ModelVersion) -> None:
     """The workspace holds no reserved passage, so none of those gets a prediction."""
     project = run.project
-    version = find_version(project)
     if pool_files.is_current(project, "preview", basis := str(version.pk)):
         return
     progress = run.step("Predicting")
@@ -50,12 +48,45 @@ def predict_pool(run: Run) -> None:
     )
 
 
+def _tag_some(run: Run, version: ModelVersion) -> None:
+    """Read the passages that were asked for, else the first that are unlabelled.
+
+    What an earlier model said of the others stays until they are read again.
+    """
+    project, model = run.project, open_model(version)
+    passages = load_passages(Passage.objects.filter(pk__in=_to_tag(run)))
+    progress, table = run.step("Suggesting spans"), []
+    for done, ids in enumerate(batched(passages, TAGGED_AT_ONCE)):
+        progress(done * TAGGED_AT_ONCE, len(passages))
+        predictions = model.predict(Pool([passages[pk] for pk in ids]))
+        for pk, prediction in zip(ids, predictions, strict=True):
+            marks = prediction.marks or [Mark(pool_files.NO_LABEL, 0, 0)]
+            sure = certainty_of(prediction)
+            table += [(pk, label, sure, *at, version.pk) for label, *at in marks]
+    rows = np.array(table, dtype=pool_files.SPAN_PREDICTIONS)
+    if (old := pool_files.latest_table(project, "preview")) is not None:
+        rows = np.concatenate([old[~np.isin(old["passage"], list(passages))], rows])
+    rows = rows[np.argsort(rows["passage"], kind="stable")]
+    pool_files.store_table(project, "preview", str(version.pk), rows)
+
+
+def _to_tag(run: Run) -> list[int]:
+    unlabelled = open_passages(run.project).filter(side=Side.POOL, final=None)
+    if asked := run.job.options.get("passages"):
+        unlabelled = unlabelled.filter(pk__in=asked)
+    rows = unlabelled.order_by("pk").values_list("pk", F("end") - F("start"))
+    lengths = dict(rows[: pool_files.MOST_TAGGED])
+    ids = [pk for pk in asked or lengths if pk in lengths]
+    read = np.cumsum([lengths[pk] for pk in ids])
+    return ids[: read.searchsorted(CHARACTERS_TAGGED) + 1]
+
+
 def find_duplicates(run: Run) -> None:
     project = run.project
     basis = pool_files.duplicates_basis(project)
     if pool_files.is_current(project, "duplicates", basis):
         return
-    ids, texts = _texts(project)
+    ids, texts = load_texts(project)
     groups = duplicate_groups(texts, run.step("Comparing"))
     rows = np.argsort(groups, kind="stable")[np.count_nonzero(groups < 0) :]
     table = np.empty(len(rows), dtype=pool_files.DUPLICATES)
@@ -63,48 +94,6 @@ def find_duplicates(run: Run) -> None:
     pool_files.store_table(project, "duplicates", basis, table)
 
 
-def find_similar(run: Run) -> dict[str, Any]:
-    """The passages most like a text or a passage: by meaning, once they are encoded."""
-    project, options = run.project, run.job.options
-    text = options["text"]
-    if options["passage"]:
-        if not (passage := project.passages.filter(pk=options["passage"]).first()):
-            raise Refused("That item is not in this project.")
-        text = passage.text
-    catalogue = catalogue_of(project)
-    ids, vectors = _vectors(project, catalogue, contents_of(project))
-    by_words = not len(ids)
-    if by_words:
-        ids, lexicon, words = _words(project, catalogue)
-        likeness = (words @ lexicon.weigh(count_terms([text])).T).toarray().ravel()
-    elif options["passage"] in ids:
-        likeness = vectors @ vectors[ids.searchsorted(options["passage"])]
-    else:
-        encoder = load_encoder(local_encoder(project.encoder))
-        likeness = vectors @ encoder.encode([text])[0]
-    return {"passages": _best(ids, likeness), "by_words": by_words}
-
-
-def _best(ids: Ids, likeness: NDArray[np.floating]) -> list[int]:
-    best = np.argsort(-likeness, kind="stable")[:MOST_SIMILAR]
-    return ids[best[likeness[best] > 0]].tolist()
-
-
-def _texts(project: Project) -> tuple[Ids, list[str]]:
+def load_texts(project: Project) -> tuple[Ids, list[str]]:
     passages = load_passages(Passage.objects.published().filter(project=project))
     return np.fromiter(passages, np.int64), [p.text for p in passages.values()]
-
-
-# The arguments after the project only tell the cache when its texts have changed.
-@lru_cache(maxsize=1)
-def _vectors(project: Project, *_: object) -> tuple[Ids, Vectors]:
-    ids, vectors = load_vectors(project, project.encoder)
-    return ids, vectors.astype(np.float32)
-
-
-@lru_cache(maxsize=1)
-def _words(project: Project, _: Catalogue) -> tuple[Ids, Lexicon, Any]:
-    ids, texts = _texts(project)
-    counts = count_terms(texts)
-    lexicon = Lexicon.fit(counts)
-    return ids, lexicon, lexicon.weigh(counts)

@@ -62,6 +62,8 @@ def import_files(run: Run) -> dict[str, Any]:
 def undo_import(run: Run) -> dict[str, Any]:
     origin = run.project.imports.get(pk=run.job.subject)
     if "undone" not in origin.report:
+        if origin.is_test_set:
+            reserve.release_twins(origin)
         imports.undo(origin, run.step("Removing its items"))
     return origin.report["undone"]
 
@@ -157,7 +159,6 @@ class _Importer:
 
     def _save_left_out(self) -> None:
         path = imports.left_out_path(self.origin)
-        default_storage.delete(path)
         self.left_out.seek(0)
         rows = chain(
             [["file", "line", "cause", "remedy"]], map(orjson.loads, self.left_out)

@@ -7,10 +7,8 @@ from django.db import transaction
 from annotator.models import Answer, Side, Suspect
 from annotator.services.finals import labelled_passages
 from annotator.services.labels import label_texts, offered_ids
-from annotator.worker.encoders import local_encoder
-from annotator.worker.rounds import training_answers
+from annotator.worker.answered import answered_passages
 from annotator.worker.runs import Run
-from annotator.worker.workspace import workspace_of
 from modeling.mistakes.ranking import rank_mistakes
 
 LEAST_SCORE = 0.5
@@ -20,17 +18,16 @@ MOST_SUSPECTS = 1000
 def find_mistakes(run: Run) -> dict[str, Any]:
     """Never reserved answers: mending just the disputed ones would flatter scores."""
     project = run.project
-    workspace = workspace_of(project)
     # Read first, so that an answer which changes meanwhile is never taken as judged.
     training = labelled_passages(project).filter(side=Side.POOL)
     finals = dict(training.values_list("pk", "final"))
-    answers = training_answers(project, workspace)
+    ids, pool, answers, encoder = answered_passages(run)
     doubts = rank_mistakes(
         project.task,
-        workspace.pool,
+        pool,
         label_texts(project),
         answers,
-        encoder=local_encoder(workspace.encoder) or None,
+        encoder=encoder,
         progress=run.step("Judging each answer without it"),
     )
     suspects = [
@@ -42,7 +39,7 @@ def find_mistakes(run: Run) -> dict[str, Any]:
             marks=marks,
         )
         for row, score, marks in doubts[:MOST_SUSPECTS]
-        if score >= LEAST_SCORE and (pk := workspace.ids[row]) in finals
+        if score >= LEAST_SCORE and (pk := ids[row]) in finals
     ]
     with transaction.atomic():
         run.fence()

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from annotator.models import ModelVersion, Project
-from annotator.services.labels import label_names
+from annotator.services.labels import label_names, offered_names
 from annotator.services.versions import find_version
 from annotator.worker.encoders import local_encoder
 from annotator.worker.rounds import training_answers
@@ -32,7 +32,7 @@ def predict(run: Run) -> list[dict[str, Any]]:
 
 def predict_with(version: ModelVersion, texts: Sequence[str]) -> list[dict[str, Any]]:
     project = version.project
-    names = version.with_merged(label_names(project))
+    names = version.with_merged(offered_names(project))
     return predict_texts(open_model(version), project.task, texts, names)
 
 

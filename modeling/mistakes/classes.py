@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from modeling.classifiers.arrays import blocks, unit
+from modeling.classifiers.arrays import blocks, evenness, unit
 from modeling.classifiers.kernel import Kernel, regress
 from modeling.classifiers.survey import survey_pool
 from modeling.types import Mark, Pool, Vectors
@@ -107,9 +107,11 @@ def _judge_one_label(
     calibrated, likeliest = verdicts()
     # The order gains from two corrections, which would leave the chances too low. The
     # model's own confusions pass for near slips, so those count only if they dominate;
-    # and among many classes, the means know better than the regression which are far.
+    # and among many classes, the means know better than the regression which are far,
+    # unless the classes are uneven in size, of which the means know nothing.
     ways[..., 2] *= shares[1:].softmax(dim=0)[1] ** 2
-    weights[0] += math.log(max(LEAST_REGRESSION_TRUST, 2 / len(means)))
+    trust = max(LEAST_REGRESSION_TRUST, 2 / len(means), 1 - evenness(sizes.numpy()))
+    weights[0] += math.log(trust)
     places = verdicts()[0].argsort(stable=True).argsort()
     return calibrated.sort().values[places], same[likeliest]
 

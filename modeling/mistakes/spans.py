@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from modeling.learners import make_learner
 from modeling.mistakes.classes import Verdicts
-from modeling.types import Guess, LabelText, Mark, Pool, Prediction, Progress
+from modeling.mistakes.unseen import predict_unseen
+from modeling.types import Guess, LabelText, Mark, Pool, Progress
 
-FOLDS = 3
 # Against a person, a tagger is right half of the time only once its odds are these.
 # About where a span ends, it is right far less often.
 EVEN_ODDS, EVEN_ODDS_ON_EDGES = 60, 1000
@@ -24,8 +23,11 @@ def judge_spans(
     progress: Progress,
 ) -> Verdicts:
     """For each answer, how probably it is wrong, and what it should then be."""
-    predictions = _out_of_fold(pool, labels, answers, encoder, progress)
-    guesses = [prediction.guesses for prediction in predictions]
+    rows, by_row = range(len(answers)), dict(enumerate(answers))
+    predictions = predict_unseen(
+        "spans", pool, labels, by_row, rows, encoder=encoder, progress=progress
+    )
+    guesses = [predictions[row].guesses if row in predictions else () for row in rows]
     unseen = list(map(_unseen, answers, guesses))
     given, missed = _by_label(answers), _by_label(unseen)
     stray = {
@@ -39,24 +41,6 @@ def judge_spans(
         # Only the likeliest slip is put right: the rest of the answer is kept.
         verdicts.append(max(mends, default=(0.0, list(marks))))
     return verdicts
-
-
-def _out_of_fold(
-    pool: Pool,
-    labels: Sequence[LabelText],
-    answers: Sequence[Sequence[Mark]],
-    encoder: str | None,
-    progress: Progress,
-) -> list[Prediction]:
-    learner = make_learner("spans", pool, encoder=encoder)
-    rows = range(len(answers))
-    predictions = [Prediction((), ())] * len(rows)
-    for fold in range(FOLDS):
-        progress(fold, FOLDS)
-        others = {row: answers[row] for row in rows if row % FOLDS != fold}
-        if tagger := learner.fit(labels, others, seed=fold):
-            predictions[fold::FOLDS] = tagger.predict(pool.take(rows[fold::FOLDS]))
-    return predictions
 
 
 def _replace(marks: Sequence[Mark], guess: Guess) -> tuple[float, list[Mark]]:

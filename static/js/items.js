@@ -8,7 +8,6 @@ const boxes = () => [...bulk.querySelectorAll("tbody [name=passages]")];
 let lastClicked = null;
 
 function showSelection() {
-  if (!bar) return;
   const ticked = boxes().filter((box) => box.checked);
   const every = bulk.querySelector("#every:checked");
   const count = every ? every.value.split(" ").length : ticked.length;
@@ -37,6 +36,11 @@ bulk.addEventListener("click", ({ target: box, shiftKey }) => {
   if (every && !box.checked) every.checked = false;
   lastClicked = box;
   showSelection();
+});
+
+// New suggestions wait while rows are ticked: those must stay as they were seen.
+bulk.addEventListener("htmx:beforeRequest", (event) => {
+  if (event.target.id === "tagging" && !bar.hidden) event.preventDefault();
 });
 
 filters.addEventListener("htmx:afterRequest", () => {

@@ -2,7 +2,13 @@ from playwright.sync_api import expect
 
 from annotator.samples import messages
 from annotator.worker.runs import run_here
-from tests.curation import final_labels, label_named, make_labelled, passages_of
+from tests.curation import (
+    final_labels,
+    label_named,
+    make_journeys,
+    make_labelled,
+    passages_of,
+)
 from tests.factories import make_project, make_user, numbered
 
 
@@ -53,6 +59,24 @@ def test_confirming_a_screenful_leaves_out_what_was_unticked(page_of):
     expect(page.locator("#count")).to_have_text("1")
     given = project.answers.filter(source="bulk").values_list("passage", "marks__label")
     assert dict(given) == dict.fromkeys(confirmed, label_named(project, names[0]).pk)
+
+
+def test_confirming_the_suggested_spans_of_a_screenful_and_undoing_it(page_of):
+    project, lead = make_journeys()
+    run_here(project, "preview")
+    page = page_of(lead)
+    page.goto(f"/projects/{project.pk}/items/?state=unlabelled")
+    expect(page.locator(".suggested").first).to_have_text("Annaperson")
+
+    page.get_by_label("Select this page").check()
+    page.get_by_label("Select", exact=True).first.uncheck()
+    page.get_by_role("button", name="Confirm the suggested spans").click()
+
+    expect(page.get_by_text("You confirmed 22 spans in 11 passages.")).to_be_visible()
+    assert final_labels(project)[30:] == [None, *[["person", "town"]] * 11]
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#count")).to_have_text("12")
+    assert final_labels(project)[30:] == [None] * 12
 
 
 def test_guidelines_groups_and_keys_reach_the_editor(page_of):

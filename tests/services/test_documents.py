@@ -163,7 +163,9 @@ def test_a_reserved_passage_read_out_of_turn_scores_only_in_its_turn(project, cl
     assert list(scoring_passages(project)) == order
 
 
-def test_a_known_answer_has_no_suggestions(project, client):
+def test_a_known_answer_gets_the_suggestions_of_a_word_list_like_any_other(
+    project, client
+):
     known, lead = passages_of(project)[0], make_user(project, Role.LEAD)
     answer(known, lead, MARIA)
     make_known(known, by=lead)
@@ -172,8 +174,8 @@ def test_a_known_answer_has_no_suggestions(project, client):
 
     lease = lease_next(project, user := make_user(project))
 
-    assert (lease.passage, show_suggestion(lease)) == (known, None)
-    assert Reader(client, project, user).parts()[0]["suggested"] == []
+    assert lease.passage == known and len(show_suggestion(lease).marks) == 1
+    assert len(Reader(client, project, user).parts()[0]["suggested"]) == 1
 
 
 def test_repeats_are_whole_words(db, client):

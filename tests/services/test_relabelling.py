@@ -158,6 +158,21 @@ def test_the_editor_starts_from_the_answer_that_was_sent_back(client):
     assert state["marks"] == marks(project, "a", "b")
 
 
+def test_an_annotator_never_starts_from_the_answer_of_another(client):
+    project, lead = make_labelled([None], task="multilabel")
+    author, other = make_user(project), make_user(project)
+    answer(passages_of(project)[0], author, "a", "b")
+    send_back(label_named(project, "a"), lead)
+
+    def start_of(user):
+        project.leases.all().delete()
+        client.force_login(user)
+        return client.get(f"/projects/{project.pk}/label/").context["state"]["marks"]
+
+    assert start_of(other) is None
+    assert start_of(author) == start_of(lead) == marks(project, "a", "b")
+
+
 def test_a_rename_to_a_name_in_use_points_to_merging():
     project, lead = make_labelled([["a"]])
 

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from annotator.models import Side
 from annotator.services import reserve
+from annotator.services.answers import submit_answer
 from annotator.services.bulk import undo_change
 from annotator.services.errors import Refused
 from annotator.services.imports import undo
@@ -12,6 +13,7 @@ from annotator.services.relabelling import send_back
 from annotator.services.reviews import review
 from annotator.services.testsets import passages_of_test_set
 from annotator.worker.rounds import training_answers
+from annotator.worker.runs import run_here
 from annotator.worker.workspace import Workspace
 from modeling.scoring.intervals import Estimate
 from tests.factories import answer, import_rows, make_project, make_user, numbered
@@ -92,7 +94,7 @@ def test_the_extra_share_of_a_first_small_import_stops_scoring_in_a_large_pool()
     assert not upcoming.filter(item__draw__gte=reserve.RESERVED_BELOW).exists()
 
 
-def test_only_what_the_queue_served_scores():
+def test_only_what_the_run_has_reached_scores():
     project = make_project(numbered(200), reserve=True)
     user = make_user(project)
     order = reserved_in_order(project)
@@ -103,7 +105,7 @@ def test_only_what_the_queue_served_scores():
     serve_reserved(project, user, 1, skipped=True)
     serve_reserved(project, user, 1)
 
-    assert list(reserve.scoring_passages(project)) == [order[0], order[2], order[4]]
+    assert list(reserve.scoring_passages(project)) == [*order[:3], order[4]]
     assert reserve.count_left_out(project) == 1
 
 
@@ -144,16 +146,33 @@ def test_labels_that_the_lead_calls_random_score_at_once(items_came_first):
     assert scoring == set(old) - training_texts(project)
 
 
-def test_a_hand_picked_answer_does_not_pass_as_one_of_a_random_import():
+@pytest.mark.parametrize("give", [submit_answer, review])
+def test_a_hand_picked_answer_stays_in_the_sample_and_waits_for_its_turn(give):
     project = make_project()
     import_rows(
         project, labelled(numbered(100, "old")) + numbered(400), labels_are_random=True
     )
-    first = reserve.upcoming_passages(project).first()
+    first, second = reserve.upcoming_passages(project)[:2]
 
-    answer(first, make_user(project), "a")
+    give(second, make_user(project), [])
+    assert second not in reserve.scoring_passages(project)
 
-    assert first not in reserve.scoring_passages(project)
+    give(first, make_user(project), [])
+    assert {first, second} <= set(reserve.scoring_passages(project))
+
+
+def test_undoing_a_test_set_puts_the_copies_of_its_texts_back_as_they_were():
+    project = make_project(labelled(numbered(200, "old")) + numbered(500), reserve=True)
+    before = dict(project.passages.values_list("pk", "side"))
+    copies = [text.upper() for text in numbered(50, "old") + numbered(50)]
+    test_set = import_rows(project, labelled(copies), is_test_set=True)
+    assert (
+        dict(project.passages.filter(pk__in=before).values_list("pk", "side")) != before
+    )
+
+    run_here(project, "undo-import", subject=test_set.pk)
+
+    assert dict(project.passages.values_list("pk", "side")) == before
 
 
 def test_a_wholly_labelled_pool_scores_until_other_texts_arrive():

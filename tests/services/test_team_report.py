@@ -1,9 +1,11 @@
 import pytest
 
-from annotator.models import Role
+from annotator.models import Role, Source
 from annotator.services import team_report
+from annotator.services.answers import withdraw_answer
 from annotator.services.leases import publish_queue
 from annotator.services.reviews import review
+from annotator.services.suggestions import to_json
 from annotator.services.team_report import report_on
 from annotator.worker.runs import run_here
 from modeling.types import Prediction
@@ -69,6 +71,24 @@ def test_an_accepted_suggestion_is_wrong_once_a_review_overrules_it(db):
 
     [row] = report_on(project).people
     assert (row["accepted"], row["accepted_wrong"], row["overruled"]) == (2, 1, 2)
+
+
+def test_a_suggestion_is_also_wrong_by_a_known_answer_or_a_later_correction(db):
+    project = make_project([*numbered(3), {"text": "known", "labels": ["b"]}])
+    hint = Prediction(tuple(marks(project, "a")), ())
+    *others, known = passages_of(project)
+    publish_queue(project, [(passage.pk, hint) for passage in others])
+    user = make_user(project)
+    corrected, _, undone = work(project, user, "a", times=3)
+    answer(corrected, user, "b")
+    withdraw_answer(undone.answers.get())
+    answer(undone, user, "b")
+    known.offers.create(user=user, source=Source.TEST, suggestion=to_json(hint))
+    answer(known, user, "a")
+
+    [row] = report_on(project).people
+
+    assert (row["answers"], row["accepted"], row["accepted_wrong"]) == (4, 3, 2)
 
 
 def test_a_big_project_is_measured_by_the_worker_with_the_same_result(db, monkeypatch):

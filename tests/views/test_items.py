@@ -6,10 +6,12 @@ from django.test.utils import CaptureQueriesContext
 
 from annotator.models import Role, Side
 from annotator.samples import messages
-from annotator.services.jobs import INTERACTIVE
+from annotator.services.encoders import want_encoder
+from annotator.services.jobs import INTERACTIVE, SLOW
 from annotator.services.labels import change_label
 from annotator.worker.runs import run_here, work_through
 from annotator.worker.sweeper import sweep
+from modeling.encoders.catalog import ENGLISH
 from tests.curation import final_labels, label_named, make_labelled, passages_of
 from tests.factories import answer, import_rows, make_project, make_user, numbered
 
@@ -192,6 +194,27 @@ def test_likeness_goes_by_words_and_then_by_meaning(search, texts, worker):
     assert texts(project, like=like, text="the") == [rows[1]]
 
 
+@pytest.mark.django_db(transaction=True)
+def test_a_span_project_is_encoded_for_meaning_once_someone_searches(
+    search, texts, worker, monkeypatch
+):
+    monkeypatch.setattr("annotator.worker.likeness.ENCODED_A_TURN", 2)
+    rows = ["The parcel is late", "Your invoice is wrong", "I forgot my password"]
+    project = make_project(rows, task="spans")
+    want_encoder(project, ENGLISH)
+    work_through(SLOW)
+    assert not project.shards.exists()
+    worker.start()
+    assert search(project, text="cannot log in", by="meaning")["by_words"]
+
+    work_through(SLOW)
+    run_here(project, "encode")
+
+    assert project.shards.count() == 2
+    assert texts(project, text="cannot log in", by="meaning")[0] == rows[2]
+    assert not search(project, like=passages_of(project)[0].pk)["by_words"]
+
+
 def test_the_page_makes_as_many_queries_for_many_items_as_for_few(client):
     counts = []
     for size in (2, 60):
@@ -233,7 +256,8 @@ def test_confirming_gives_each_item_the_prediction_that_it_showed(client):
     a, b, _ = (label.pk for label in project.labels.all())
     client.force_login(lead)
 
-    shown = {f"shown-{one}": f"{a} {b}", f"shown-{two}": ""}
+    shown = {f"shown-{one}": f"[[{a}, null, null], [{b}, null, null]]"}
+    shown[f"shown-{two}"] = "[]"
     body = {"passages": [one, two, three], "action": "confirm"} | shown
     client.post(f"/projects/{project.pk}/items/label/", body)
 

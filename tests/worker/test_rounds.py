@@ -8,7 +8,7 @@ from annotator.models import Side
 from annotator.samples import messages, reviews
 from annotator.services.encoders import want_encoder
 from annotator.services.errors import Refused
-from annotator.services.labels import label_names
+from annotator.services.labels import change_label, label_names
 from annotator.services.leases import lease_next
 from annotator.services.relabelling import merge_label
 from annotator.services.status import status_of
@@ -217,3 +217,12 @@ def test_a_model_that_learnt_from_a_test_text_cannot_come_back(inbox):
 
     with pytest.raises(Refused, match="now in the test set"):
         pin_version(inbox, old.number)
+
+
+def test_a_retired_label_is_never_predicted(inbox, lead):
+    version, parcel = train(inbox), inbox.passages.order_by("pk").first().text
+    [name] = predict_with(version, [parcel])[0]["labels"]
+
+    change_label(inbox.labels.get(name=name), lead, retired=True)
+
+    assert name not in predict_with(version, [parcel])[0]["labels"]

@@ -25,7 +25,7 @@ def handful(corpus, seed):
 def small_text(corpus, seed):
     from benchmarks.classification import peers
 
-    for strategy in peers.strategies_for(corpus.task):
+    for strategy in peers.STRATEGIES:
         run = partial(peers.run_small_text, strategy=strategy)
         run_once(corpus, report.SMALL_TEXT + strategy, seed, run)
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from modeling.encoders.catalog import ENGLISH
+from benchmarks.classification.derived import DERIVED
+from modeling.encoders.catalog import ENGLISH, default_encoder
 from modeling.encoders.sentences import load_encoder
 from modeling.simulation import Document, Split
 from modeling.types import LabelText, Mark, Task
@@ -28,6 +29,8 @@ BUDGETS = {
     "r52": [52, 156, 260, 520],
     "reuters": [90, 270, 540],
     "hyperpartisan": [40, 80, 160, 320],
+    "rare_topic": [20, 40, 80],
+    "portuguese": [50, 100, 200],
 }
 
 
@@ -47,6 +50,7 @@ def load_corpus(name):
     names = sorted({label for row in train + test for label in row["labels"]})
     ids = {label: number for number, label in enumerate(names)}
     task = "multilabel" if any(len(row["labels"]) > 1 for row in train) else "classify"
+    encoder = default_encoder(task, [row["text"] for row in train])
 
     def split(rows):
         documents = [
@@ -54,14 +58,17 @@ def load_corpus(name):
             for row in rows
         ]
         cut = Split.of(task, documents)
-        vectors = cached_vectors([row["text"] for row in rows], ENGLISH)
+        vectors = cached_vectors([row["text"] for row in rows], encoder)
         return replace(cut, pool=replace(cut.pool, vectors=vectors))
 
     labels = [LabelText(number, label) for label, number in ids.items()]
-    return Corpus(name, task, labels, split(train), split(test))
+    return Corpus(name, task, labels, split(train), split(test), encoder)
 
 
 def read_rows(corpus, split):
+    if corpus in DERIVED:
+        source, derive = DERIVED[corpus]
+        return derive(read_rows(source, split))
     with gzip.open(CORPORA / corpus / f"{split}.jsonl.gz") as lines:
         return [json.loads(line) for line in lines]
 

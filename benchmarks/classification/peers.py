@@ -18,32 +18,19 @@ from modeling.types import Mark, Prediction
 STRATEGIES = {
     "random": small_text.RandomSampling,
     "breaking ties": small_text.BreakingTies,
-    "least confidence": small_text.LeastConfidence,
     "lightweight coreset": small_text.LightweightCoreset,
     "k-means": lambda: small_text.SubsamplingQueryStrategy(
         small_text.EmbeddingKMeans(), 2048
     ),
 }
-MULTILABEL_STRATEGY = {
-    "CVIRS": lambda: small_text.CategoryVectorInconsistencyAndRanking(pbar=None)
-}
 SETFIT_BUDGETS = {"banking77": [77], "clinc150": [150]}
-
-
-def strategies_for(task):
-    if task == "classify":
-        return STRATEGIES
-    # With several labels, the likeliest one says nothing of the doubt about the rest.
-    return {
-        n: s for n, s in STRATEGIES.items() if n != "least confidence"
-    } | MULTILABEL_STRATEGY
 
 
 def run_small_text(corpus, seed, *, strategy):
     """Runs on to twice each budget, to show how many labels it needs to draw level."""
     np.random.seed(seed)  # small-text draws from the global state.
     budgets = [*BUDGETS[corpus.name], *(2 * budget for budget in BUDGETS[corpus.name])]
-    learner = SmallText(corpus, strategies_for(corpus.task)[strategy]())
+    learner = SmallText(corpus, STRATEGIES[strategy]())
     with warnings.catch_warnings(action="ignore"):
         return [
             _point(stop.budget, stop.model.predictions(corpus.test.pool), corpus)

@@ -19,8 +19,9 @@ ABLATION_BUDGETS = {
     "hyperpartisan": 80,
 }
 MODEL_PARTS = {
-    "smoothing and class vectors (supervised only)": {"smoothing": 0},
-    "class vectors": {"class_vector_share": 0},
+    "any unlabelled text (supervised only)": {"smoothing": 0},
+    "class vectors and word profiles": {"class_vector_share": 0},
+    "word profiles": {"word_profiles": 0},
     "Pi on neighbours": {"neighbour_consistency": 0},
     "Pi on perturbed text": {"text_consistency": 0},
     "dropout": {"dropout": 0},
@@ -54,7 +55,7 @@ def prepared(corpus):
     """The pool's survey, and the test items' places in it, serve every run."""
     learner = Recorded(corpus.task, corpus.train.pool, encoder=corpus.encoder)
     texts = [document.text for document in corpus.test.documents]
-    return learner, learner.survey.space.place(texts, corpus.test.pool.vectors)
+    return learner, (learner.survey.space.place(texts, corpus.test.pool.vectors), texts)
 
 
 def run_handful(corpus, seed, *, names=True, budgets=None, **changes):
@@ -80,7 +81,7 @@ def refit(corpus, seed, *, rows, **changes):
 
 
 def _point(budget, model, corpus):
-    predictions = model.predict_placed(prepared(corpus)[1]) if model else []
+    predictions = model.predict_placed(*prepared(corpus)[1]) if model else []
     macro, micro = f1_scores(predictions, corpus.test)
     best = [prediction.guesses[0] for prediction in predictions]
     right = [guess.mark in corpus.test.answers[row] for row, guess in enumerate(best)]

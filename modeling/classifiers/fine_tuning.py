@@ -91,7 +91,10 @@ def _is_held_out(text: str) -> bool:
 
 
 def _count(learner: ClassLearner, model: Classifier, answers: Answers) -> Counts:
-    predictions = model.predict_placed(learner.survey.points[np.array(list(answers))])
+    predictions = model.predict_placed(
+        learner.survey.points[np.array(list(answers))],
+        [learner.texts[row] for row in answers],
+    )
     return count_matches(
         list(answers.values()),
         [prediction.marks for prediction in predictions],

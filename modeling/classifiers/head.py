@@ -21,7 +21,7 @@ from modeling.classifiers.kernel_choice import (
     choose_smoothing,
     with_likeliest_word_share,
 )
-from modeling.classifiers.outcomes import Outcome
+from modeling.classifiers.outcomes import Outcome, with_odds_times
 from modeling.classifiers.relation import Relation
 from modeling.classifiers.settings import Settings
 from modeling.classifiers.space import Points
@@ -37,6 +37,8 @@ ANSWER_NOISE = 0.08
 NAME_NOISE = 0.1
 MOST_LEFT_OUT = 1000
 SHARPENING = 0.5
+# The first answers are chosen to differ, so they overstate how much is of new classes.
+UNKNOWN_CREDIT = 0.3
 
 
 class Lesson(NamedTuple):
@@ -59,6 +61,7 @@ class Head:
     fewest_labels: float  # What an item's probabilities must at least add up to.
     class_vectors: ClassVectors | None = None
     class_vector_share: float = 0.0
+    lifts: Vectors | float = 1.0  # (classes,): what the odds shown are multiplied by
 
     def probabilities(self, points: Points) -> Vectors:
         """Return (items, classes). Classes not yet known share what is left over."""
@@ -72,7 +75,10 @@ class Head:
             gain = SHARPENING * self.class_vector_share * (1 - self.undiscovered)
             probabilities **= 1 + gain
             probabilities /= probabilities.sum(axis=1, keepdims=True)
-        return probabilities * self.known
+        if not self.known.all() and self.outcome.exclusive:
+            probabilities *= np.where(self.known, 1, UNKNOWN_CREDIT).astype(np.float32)
+            probabilities /= probabilities.sum(axis=1, keepdims=True)
+        return self.outcome.lifted(probabilities * self.known, self.lifts)
 
     def _of_block(self, points: Points) -> Vectors:
         logits = self.relation(torch.from_numpy(self.regression.scores(points)))
@@ -125,9 +131,11 @@ def fit_head(
         fewest_labels=_fewest_labels(lesson.targets),
     )
     sample = head.probabilities(survey.points[rng.permutation(survey.anchors)[:SAMPLE]])
-    head = replace(head, thresholds=outcome.thresholds(sample))
-
     prior, even = _class_prior(sample[:, known])
+    lifts = _lifts(sample, lesson.targets) ** (1 - even)
+    thresholds = with_odds_times(outcome.thresholds(sample), lifts)
+    head = replace(head, thresholds=thresholds, lifts=lifts)
+
     share = settings.class_vector_share * even * smoothing
     if not (share and outcome.exclusive):
         return head
@@ -153,6 +161,17 @@ def _class_prior(probabilities: Vectors) -> tuple[Vectors, float]:
     even = float(np.interp(evenness(sizes), EVENNESS, (0, 1)))
     prior = sizes ** (1 - even)
     return (prior / prior.sum()).astype(np.float32), even
+
+
+def _lifts(probabilities: Vectors, targets: Vectors) -> Vectors:
+    """How many times commoner each class is in the pool than among the answers.
+
+    Selection seeks out rare classes, which leaves too little confidence in the rest.
+    """
+    answers, classes = targets.shape
+    sizes = np.bincount(probabilities.argmax(axis=1), minlength=classes) + 1
+    answered = (targets.sum(axis=0) + 1) / (answers + classes)
+    return np.maximum(sizes / sizes.sum() / answered, 1).astype(np.float32)
 
 
 def _undiscovered(targets: Vectors, trust: Vectors) -> float:

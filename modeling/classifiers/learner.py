@@ -5,18 +5,22 @@ from functools import cached_property
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 
 from modeling.augmentation.perturbation import perturb
 from modeling.classifiers.class_vectors import Unlabelled, inputs_of
-from modeling.classifiers.head import Lesson, fit_head
+from modeling.classifiers.head import Head, Lesson, fit_head
+from modeling.classifiers.lexicon import Lexicon, count_pairs
 from modeling.classifiers.model import Classifier, encode, vectors_of
 from modeling.classifiers.names import wordings
 from modeling.classifiers.outcomes import OUTCOMES
+from modeling.classifiers.profiles import Profiles, phrases_of
 from modeling.classifiers.settings import DEFAULTS, Settings
 from modeling.classifiers.space import Points
 from modeling.classifiers.survey import Survey, survey_pool
 from modeling.passages import count_words
 from modeling.selection.coverage import cover, shortlist_of
+from modeling.selection.uncertainty import satiety
 from modeling.types import (
     Answers,
     LabelText,
@@ -86,8 +90,9 @@ class ClassLearner:
         progress(2, 2)
         if head is None:
             return None
+        profiles = self._profiles(head, rows, targets)
         return Classifier(
-            self.task, self.encoder, list(labels), self.survey.space, head
+            self.task, self.encoder, list(labels), self.survey.space, head, profiles
         )
 
     def choose(
@@ -108,6 +113,8 @@ class ClassLearner:
         if isinstance(model, Classifier) and model.space is self.survey.space:
             probabilities = model.head.probabilities(points[candidates])
             doubt = self.outcome.doubt(probabilities, power=self.settings.rarity)
+            answered = model.head.relation.counts.numpy()
+            doubt /= satiety(probabilities, answered) ** self.settings.satiety
             exploration = min(1.0, self.settings.exploration * model.head.undiscovered)
         shortlist, worth = shortlist_of(doubt, exploration, at_least=count, rng=rng)
         rows = candidates[shortlist]
@@ -149,6 +156,22 @@ class ClassLearner:
         # Without an encoder, a name says nothing unless the pool has its words.
         in_pool = np.flatnonzero(np.diff(points.words.indptr))
         return points[in_pool], named[in_pool]
+
+    def _profiles(self, head: Head, rows: Rows, targets: Vectors) -> Profiles | None:
+        """Like the class vectors, they help only on a pool of even, clear clusters."""
+        if not (weight := self.settings.word_profiles * head.class_vector_share):
+            return None
+        anchors = self.survey.anchors
+        beliefs = head.probabilities(self.survey.points[anchors]) * head.known
+        _, answered, places = np.intersect1d(anchors, rows, return_indices=True)
+        beliefs[answered] = targets[places]
+        return Profiles.fit(*self._phrases, beliefs, weight)
+
+    @cached_property
+    def _phrases(self) -> tuple[Lexicon, csr_array]:
+        anchors = self.survey.anchors
+        lexicon = Lexicon.fit(pairs := count_pairs([self.texts[n] for n in anchors]))
+        return lexicon, phrases_of(self.survey.points.words[anchors], pairs, lexicon)
 
     @cached_property
     def _unlabelled(self) -> Unlabelled:

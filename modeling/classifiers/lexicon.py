@@ -1,7 +1,8 @@
 """TF-IDF over words and their stems, in any script, and its latent topics."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from unicodedata import normalize
 
 import numpy as np
@@ -19,6 +20,7 @@ MOST_TERMS = 60_000
 TOPIC_TERMS = 15_000
 TOPICS = 192
 STEM_LETTERS = 4
+PAIRED_CHARACTERS = 2000
 # In fewer texts than this, even a word that occurs once may be all there is to go on.
 SMALL_POOL = 500
 
@@ -39,11 +41,23 @@ def terms_of(text: str) -> list[str]:
     return words + stems + pairs
 
 
-def count_terms(texts: Sequence[str]) -> csr_array:
+def pairs_of(text: str) -> list[str]:
+    """Adjacent words, and the first word alone. A long text's opening will do."""
+    words = _WORD.findall(normalize("NFKC", text[:PAIRED_CHARACTERS]).casefold())
+    return list(map(" ".join, pairwise(["", *words])))
+
+
+def count_pairs(texts: Sequence[str]) -> csr_array:
+    return count_terms(texts, pairs_of)
+
+
+def count_terms(
+    texts: Sequence[str], split: Callable[[str], list[str]] = terms_of
+) -> csr_array:
     """Terms are hashed, so a saved model holds no list of the corpus's words."""
     if not texts:
         return csr_array((0, _HASHER.n_features), dtype=np.float32)
-    return csr_array(_HASHER.transform(map(terms_of, texts)))
+    return csr_array(_HASHER.transform(map(split, texts)))
 
 
 @dataclass(frozen=True)

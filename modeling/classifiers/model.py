@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from modeling.classifiers.head import Head
 from modeling.classifiers.outcomes import OUTCOMES
+from modeling.classifiers.profiles import Profiles
 from modeling.classifiers.space import Points, Space
 from modeling.classifiers.storage import load_arrays, save_arrays
 from modeling.model_files import read_manifest, write_manifest
@@ -34,6 +35,24 @@ def vectors_of(pool: Pool, encoder: str | None) -> Vectors | None:
     return encode([passage.text for passage in pool.passages], encoder)
 
 
+def prediction_of(
+    labels: Sequence[LabelText],
+    known: NDArray[np.bool_],
+    probabilities: Vectors,
+    chosen: NDArray[np.bool_],
+) -> Prediction:
+    """Each array has a place for each label, and perhaps one for "none applies"."""
+    ranked = np.argsort(-probabilities[: len(labels)], kind="stable")
+    ranked = ranked[known[ranked]]
+    shown = ranked[(np.arange(len(ranked)) < GUESSES) | chosen[ranked]]
+    guesses = {
+        column: Guess(Mark(labels[column].id), float(probabilities[column]))
+        for column in shown.tolist()
+    }
+    marks = tuple(guess.mark for column, guess in guesses.items() if chosen[column])
+    return Prediction(marks, tuple(guesses.values()))
+
+
 @dataclass(frozen=True)
 class Classifier:
     """Its classes are `labels` and then, if annotators used it, "no label applies"."""
@@ -43,6 +62,7 @@ class Classifier:
     labels: Sequence[LabelText]
     space: Space
     head: Head
+    profiles: Profiles | None = None
 
     def predict(self, pool: Pool) -> list[Prediction]:
         predictions: list[Prediction] = []
@@ -51,29 +71,21 @@ class Classifier:
             part = pool.take(rows[start : start + TEXTS_AT_ONCE])
             texts = [passage.text for passage in part.passages]
             points = self.space.place(texts, vectors_of(part, self.encoder))
-            predictions += self.predict_placed(points)
+            predictions += self.predict_placed(points, texts)
         return predictions
 
-    def predict_placed(self, points: Points) -> list[Prediction]:
+    def predict_placed(self, points: Points, texts: Sequence[str]) -> list[Prediction]:
         probabilities = self.head.confidences(points)
+        if self.profiles:
+            probabilities = self.profiles.reorder(probabilities, points.words, texts)
         chosen = self.head.outcome.decide(probabilities, self.head.thresholds)
-        return list(map(self._prediction, probabilities, chosen))
-
-    def _prediction(
-        self, probabilities: Vectors, chosen: NDArray[np.bool_]
-    ) -> Prediction:
-        ranked = np.argsort(-probabilities[: len(self.labels)], kind="stable")
-        ranked = ranked[self.head.known[ranked]]
-        shown = ranked[(np.arange(len(ranked)) < GUESSES) | chosen[ranked]]
-        guesses = {
-            column: Guess(Mark(self.labels[column].id), float(probabilities[column]))
-            for column in shown.tolist()
-        }
-        marks = tuple(guess.mark for column, guess in guesses.items() if chosen[column])
-        return Prediction(marks, tuple(guesses.values()))
+        return [
+            prediction_of(self.labels, self.head.known, *each)
+            for each in zip(probabilities, chosen, strict=True)
+        ]
 
     def save(self, folder: Path) -> None:
-        save_arrays(self.space, self.head, folder / ARRAYS)
+        save_arrays(self.space, self.head, self.profiles, folder / ARRAYS)
         labels = [{"id": label.id, "name": label.name} for label in self.labels]
         write_manifest(
             folder, {"task": self.task, "encoder": self.encoder, "labels": labels}
@@ -83,8 +95,8 @@ class Classifier:
     def load(cls, folder: Path, *, encoder: str | None = None) -> "Classifier":
         manifest = read_manifest(folder)
         task = manifest["task"]
-        space, head = load_arrays(folder / ARRAYS, OUTCOMES[task])
+        space, head, profiles = load_arrays(folder / ARRAYS, OUTCOMES[task])
         labels = [LabelText(label["id"], label["name"]) for label in manifest["labels"]]
         # A model of words alone has no use for an encoder, whichever is offered.
         encoder = manifest["encoder"] and (encoder or manifest["encoder"])
-        return cls(task, encoder, labels, space, head)
+        return cls(task, encoder, labels, space, head, profiles)

@@ -13,6 +13,10 @@ from modeling.selection import uncertainty
 from modeling.types import Task, Vectors
 
 
+def with_odds_times(probabilities: Vectors, factors: Vectors | float) -> Vectors:
+    return probabilities * factors / (1 + probabilities * (factors - 1))
+
+
 class Outcome(Protocol):
     exclusive: bool
 
@@ -33,6 +37,10 @@ class Outcome(Protocol):
     ) -> NDArray[np.bool_]: ...
 
     def doubt(self, probabilities: Vectors, *, power: float) -> Vectors: ...
+
+    def lifted(self, probabilities: Vectors, lifts: Vectors | float) -> Vectors:
+        """Raise the odds of common classes, without changing any answer."""
+        ...
 
 
 class OneLabel:
@@ -55,6 +63,13 @@ class OneLabel:
 
     def doubt(self, probabilities: Vectors, *, power: float) -> Vectors:
         return uncertainty.doubt_between_classes(probabilities, power=power)
+
+    def lifted(self, probabilities: Vectors, lifts: Vectors | float) -> Vectors:
+        best = probabilities.argmax(axis=1)[:, None] == np.arange(
+            probabilities.shape[1]
+        )
+        gains = (best * probabilities * (lifts - 1)).astype(np.float32)
+        return (probabilities + gains) / (1 + gains.sum(axis=1, keepdims=True))
 
 
 class SeveralLabels:
@@ -84,6 +99,9 @@ class SeveralLabels:
 
     def doubt(self, probabilities: Vectors, *, power: float) -> Vectors:
         return uncertainty.doubt_about_each_label(probabilities, power=power)
+
+    def lifted(self, probabilities: Vectors, lifts: Vectors | float) -> Vectors:
+        return with_odds_times(probabilities, lifts)
 
 
 OUTCOMES: dict[Task, Outcome] = {"classify": OneLabel(), "multilabel": SeveralLabels()}

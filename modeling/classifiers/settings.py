@@ -20,8 +20,10 @@ class Settings:
     entropy: float = 1.0
     prior: float = 2.0
     ramped: bool = True
+    word_profiles: float = 0.8
 
     rarity: float = 0.7
+    satiety: float = 1.5
     exploration: float = 1.5
 
 

@@ -14,6 +14,7 @@ from modeling.classifiers.head import Head
 from modeling.classifiers.kernel import Kernel, Regression
 from modeling.classifiers.lexicon import Lexicon
 from modeling.classifiers.outcomes import Outcome
+from modeling.classifiers.profiles import Profiles
 from modeling.classifiers.relation import Relation
 from modeling.classifiers.space import Points, Projection, Space
 
@@ -21,7 +22,9 @@ from modeling.classifiers.space import Points, Projection, Space
 HALVED = {"graph.anchors", "graph.smoothed", "projection.topics"}
 
 
-def save_arrays(space: Space, head: Head, path: Path) -> None:
+def save_arrays(
+    space: Space, head: Head, profiles: Profiles | None, path: Path
+) -> None:
     supports = head.regression.supports
     parts: dict[str, dict[str, Any]] = {
         "lexicon": vars(space.lexicon),
@@ -30,10 +33,7 @@ def save_arrays(space: Space, head: Head, path: Path) -> None:
         "kernel": vars(head.regression.kernel),
         "regression": {"weights": head.regression.weights},
         "supports": {"plain": supports.plain, "smooth": supports.smooth},
-        "words": {
-            name: getattr(supports.words, name)
-            for name in ("data", "indices", "indptr")
-        },
+        "words": _arrays_of(supports.words),
         "relation": head.relation.state_dict(),
         "class_vectors": vars(head.class_vectors) if head.class_vectors else {},
         "head": {
@@ -44,9 +44,14 @@ def save_arrays(space: Space, head: Head, path: Path) -> None:
                 "undiscovered",
                 "fewest_labels",
                 "class_vector_share",
+                "lifts",
             )
         },
     }
+    if profiles:
+        parts["pairs"] = vars(profiles.pairs)
+        parts["evidence"] = _arrays_of(profiles.evidence)
+        parts["profiles"] = {"tolls": profiles.tolls}
     arrays = {
         f"{part}.{name}": np.asarray(value, order="C")
         for part, values in parts.items()
@@ -57,7 +62,7 @@ def save_arrays(space: Space, head: Head, path: Path) -> None:
     )
 
 
-def load_arrays(path: Path, outcome: Outcome) -> tuple[Space, Head]:
+def load_arrays(path: Path, outcome: Outcome) -> tuple[Space, Head, Profiles | None]:
     parts: dict[str, dict[str, Any]] = {}
     for key, array in load_file(path).items():
         part, name = key.split(".")
@@ -69,14 +74,9 @@ def load_arrays(path: Path, outcome: Outcome) -> tuple[Space, Head]:
 
     lexicon = Lexicon(**parts["lexicon"])
     projection, graph = Projection(**parts["projection"]), Graph(**parts["graph"])
-    weights, words = parts["regression"]["weights"], parts["words"]
-    supports = Points(
-        **parts["supports"],
-        words=csr_array(
-            (words["data"], words["indices"], words["indptr"]),
-            shape=(len(weights), len(lexicon.hashes)),
-        ),
-    )
+    weights = parts["regression"]["weights"]
+    words = _sparse(parts["words"], columns=len(lexicon.hashes))
+    supports = Points(**parts["supports"], words=words)
     state = tensors("relation")
     relation = Relation(state["counts"], outcome, torch.Generator())
     relation.load_state_dict(state)
@@ -89,4 +89,19 @@ def load_arrays(path: Path, outcome: Outcome) -> tuple[Space, Head]:
         else None,
         **parts["head"],
     )
-    return Space(lexicon, projection, graph), head
+    profiles = None
+    if "profiles" in parts:
+        evidence = _sparse(parts["evidence"], columns=len(head.known))
+        profiles = Profiles(Lexicon(**parts["pairs"]), evidence, **parts["profiles"])
+    return Space(lexicon, projection, graph), head, profiles
+
+
+def _arrays_of(matrix: csr_array) -> dict[str, Any]:
+    return {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr}
+
+
+def _sparse(arrays: dict[str, Any], *, columns: int) -> csr_array:
+    rows = len(arrays["indptr"]) - 1
+    return csr_array(
+        (arrays["data"], arrays["indices"], arrays["indptr"]), shape=(rows, columns)
+    )

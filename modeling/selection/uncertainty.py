@@ -16,6 +16,15 @@ def rarity(probabilities: Vectors, *, power: float) -> Vectors:
     return (probabilities.sum(axis=0) + 3) ** -power
 
 
+def satiety(probabilities: Vectors, answered: Vectors) -> Vectors:
+    """How far each item's likeliest class is past twice an even share of answers.
+
+    Two classes that overlap stay in doubt for ever, and would take all the answers.
+    """
+    ample = 2 * max(1, answered.mean())
+    return np.maximum(1, answered / ample)[probabilities.argmax(axis=1)]
+
+
 def doubt_between_classes(probabilities: Vectors, *, power: float) -> Vectors:
     # Sharpened, or the many unlikely classes would add up to look likely.
     sharp = probabilities**2

@@ -1,6 +1,9 @@
 """The parts of the combined model, on made-up clusters whose truth is known."""
 
+import gzip
+import json
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -18,12 +21,17 @@ from modeling.classifiers.fine_tuning import judge
 from modeling.classifiers.guard import Guard
 from modeling.classifiers.kernel import Kernel, regress
 from modeling.classifiers.kernel_choice import choose_smoothing
+from modeling.classifiers.learner import ClassLearner
+from modeling.classifiers.lexicon import Lexicon, count_pairs, count_terms
+from modeling.classifiers.profiles import Profiles, phrases_of
 from modeling.classifiers.settings import DEFAULTS
 from modeling.classifiers.space import Points
 from modeling.classifiers.survey import survey_pool
+from modeling.metrics import calibration_error
 from modeling.selection.coverage import cover
-from modeling.selection.uncertainty import doubt_between_classes
-from modeling.types import LabelText
+from modeling.selection.uncertainty import doubt_between_classes, satiety
+from modeling.types import LabelText, Mark, Passage, Pool
+from tests.shared_files import shared_file
 
 CLASSES = 6
 
@@ -168,6 +176,52 @@ def test_doubt_about_a_rare_class_counts_for_more():
     doubt = doubt_between_classes(np.array([rare, *[common] * 99]), power=0.7)
 
     assert doubt[0] > 3 * doubt[1]
+
+
+def test_a_class_with_ample_answers_gives_way_to_the_others():
+    answered = np.array([40, 2, 2, 2, 2, 2, 0, 0, 0, 0])
+
+    assert satiety(np.eye(10), answered).tolist() == [4] + [1] * 9
+    assert satiety(np.eye(2), np.array([99, 1])).tolist() == [1, 1]
+
+
+def test_word_order_learned_from_the_pool_settles_a_close_call():
+    texts = ["from savings to checking", "from checking to savings"] * 20
+    lexicon = Lexicon.fit(counts := count_terms(texts))
+    words, pairs = lexicon.weigh(counts), Lexicon.fit(count_pairs(texts))
+    beliefs = np.tile(np.float32([[0.8, 0.2, 0], [0.2, 0.8, 0]]), (20, 1))
+    phrases = phrases_of(words, count_pairs(texts), pairs)
+    profiles = Profiles.fit(pairs, phrases, beliefs, weight=0.4)
+
+    close, clear = np.float32([[0.45, 0.55, 0]]), np.float32([[0.01, 0.99, 0]])
+
+    assert (profiles.reorder(close, words[:1], texts[:1]) == close[:, [1, 0, 2]]).all()
+    assert (profiles.reorder(clear, words[:1], texts[:1]) == clear).all()
+
+
+def test_confidence_on_a_skewed_pool_is_not_misled_by_even_answers():
+    with gzip.open(shared_file("corpora/r52/train.jsonl.gz")) as lines:
+        rows = [json.loads(line) for line in islice(lines, 2000)]
+    topics, truth = np.unique([row["labels"][0] for row in rows], return_inverse=True)
+    pool = Pool([Passage(row["text"], 0, len(row["text"])) for row in rows])
+    learner = ClassLearner("classify", pool, encoder=None)
+    labels = [LabelText(label) for label in range(len(topics))]
+    answers = {
+        int(row): [Mark(label.id)]
+        for label in labels
+        for row in np.flatnonzero(truth == label.id)[:5]
+    }
+    head = learner.fit(labels, answers, seed=0).head
+
+    plain, lifted = (
+        each.confidences(learner.survey.points)
+        for each in (replace(head, lifts=1.0), head)
+    )
+
+    right = plain.argmax(axis=1) == truth
+    assert (lifted.argmax(axis=1) == plain.argmax(axis=1)).all()
+    before, after = (calibration_error(p.max(axis=1), right) for p in (plain, lifted))
+    assert after < before / 2
 
 
 @given(

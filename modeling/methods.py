@@ -105,8 +105,8 @@ UNLABELLED = {
     ),
     "same-item": Entry(
         "Same-item pair",
-        "An item should relate to its perturbed self, and not to other items.",
-        "Sung et al. 2018; Chen et al. 2020, arXiv:2002.05709",
+        "An item and its perturbed self should relate with score 1.",
+        "Sung et al. 2018; Laine and Aila 2017",
     ),
     "entropy": Entry(
         "Entropy minimisation",
@@ -153,6 +153,7 @@ class Method:
     vector_file: str = ""  # For "fasttext": word vectors as text; else the pool's own.
     bert_model: str = ""  # For "bert" and "frozen-bert"; else the project's encoder.
     translation_model: str = ""
+    translation_languages: str = ""  # The texts' own and another: "French,English".
     generating_model: str = ""
 
     @property

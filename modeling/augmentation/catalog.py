@@ -3,10 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from modeling.encoders.catalog import EncoderUnavailable
 from modeling.types import Task
 
 CLASSES: tuple[Task, ...] = ("classify", "multilabel")
 SPANS: tuple[Task, ...] = ("spans",)
+
+
+class AugmentationUnavailable(EncoderUnavailable):
+    """It lacks a model or a parser. The message says which, and how to get it."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,8 @@ AUGMENTATIONS = {
     ),
     "gender": Augmentation(
         "Gender swap",
-        "Swaps gendered words, such as he and she, so that no label leans on them.",
+        "Swaps English gendered words, such as he and she, so that no label leans on "
+        "them.",
         "Zhao et al. 2018, arXiv:1804.06876",
         tasks=CLASSES + SPANS,
     ),
@@ -99,13 +105,3 @@ AUGMENTATIONS = {
         slow=True,
     ),
 }
-
-
-@dataclass(frozen=True)
-class ModelNames:
-    """Hugging Face ids or folders. An empty name means the default."""
-
-    translator: str = ""
-    generator: str = ""
-    masked_model: str = ""
-    parser: str = ""  # An installed spaCy pipeline.

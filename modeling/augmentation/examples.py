@@ -60,6 +60,17 @@ class Example(NamedTuple):
         ]
         return Example(self.text[start:end], (*whole, *inside))
 
+    def borders(self) -> list[int]:
+        """Where the text can be cut in two, through no token and no span."""
+        starts = (start for start, _ in find_tokens(self.text)[1:])
+        return [start for start in starts if self.is_free(start, start)]
+
+    def opening(self, characters: int) -> "Example":
+        if len(self.text) <= characters:
+            return self
+        borders = self.cut(0, characters + 1).borders()
+        return self.cut(0, borders[-1] if borders else 0)
+
     def edited(self, edits: Iterable[Edit]) -> "Example":
         """The edits must overlap neither each other nor a span."""
         edits = sorted(edits)

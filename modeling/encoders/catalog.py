@@ -4,6 +4,7 @@ An encoder is named by one string: a Hugging Face id with an optional `@revision
 a local folder.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 
 import py3langid
@@ -43,10 +44,22 @@ def default_encoder(task: Task, texts: Sequence[str], language: str = "") -> str
     return DEFAULTS[task]["en" if english else "mul"]
 
 
+def sentence_encoder_beside(tagging_encoder: str, language: str) -> str:
+    """The encoder of whole texts that suits a project which tags with this one."""
+    english = language.lower() == "en" or tagging_encoder == DEFAULTS["spans"]["en"]
+    return ENGLISH if english else MULTILINGUAL
+
+
 def is_english(texts: Sequence[str]) -> bool:
+    characters = count_languages(texts)
+    return characters["en"] >= ENGLISH_SHARE * characters.total()
+
+
+def count_languages(texts: Sequence[str]) -> Counter[str]:
     """Weigh each text by its length, since the longer ones are detected better."""
-    step = max(1, len(texts) // SAMPLED_TEXTS)
-    # Text in capitals is taken for other languages.
-    sample = [text[:SAMPLED_CHARACTERS].lower() for text in texts[::step]]
-    english = sum(len(text) for text in sample if py3langid.classify(text)[0] == "en")
-    return english >= ENGLISH_SHARE * sum(map(len, sample))
+    characters: Counter[str] = Counter()
+    for text in texts[:: max(1, len(texts) // SAMPLED_TEXTS)]:
+        # Text in capitals is taken for other languages.
+        opening = text[:SAMPLED_CHARACTERS].lower()
+        characters[py3langid.classify(opening)[0]] += len(opening)
+    return characters

@@ -15,7 +15,7 @@ from transformers.utils import logging
 from modeling.encoders.catalog import EncoderUnavailable
 
 WEIGHTS = "model*.safetensors"
-PATTERNS = [WEIGHTS, "*.json", "*.txt", "*.model"]
+PATTERNS = [WEIGHTS, "*.json", "*.txt", "*.model", "*.spm"]
 
 # Callers report progress themselves.
 logging.disable_progress_bar()
@@ -34,19 +34,25 @@ def encoder_folder(name: str) -> Path:
 
 def open_encoder(folder: Path) -> tuple[Tokenizer, PreTrainedModel]:
     """Return a tokenizer that neither pads nor cuts, and the network in float32."""
+    tokenizer, network = open_pretrained(folder, AutoModel)
+    backend: Tokenizer = tokenizer.backend_tokenizer
+    backend.no_padding()
+    backend.no_truncation()
+    return backend, network
+
+
+def open_pretrained(folder: Path, kind: Any) -> tuple[Any, PreTrainedModel]:
+    """`kind` is one of transformers' `AutoModel` classes."""
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        network = AutoModel.from_pretrained(
+        network = kind.from_pretrained(
             folder, trust_remote_code=False, use_safetensors=True, dtype="float32"
         )
     except (OSError, ValueError, SafetensorError) as error:
         raise EncoderUnavailable(
             f"The encoder in {folder} cannot be opened: {_first_line(error)}"
         ) from error
-    backend: Tokenizer = tokenizer.backend_tokenizer
-    backend.no_padding()
-    backend.no_truncation()
-    return backend, network.eval()
+    return tokenizer, network.eval()
 
 
 def copy_encoder(source: Path, target: Path, *, weights: bool = True) -> None:

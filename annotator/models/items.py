@@ -22,6 +22,8 @@ class Import(models.Model):
     is_test_set = models.BooleanField(default=False)
     item_count = models.PositiveIntegerField(default=0)
     passage_count = models.PositiveIntegerField(default=0)
+    # Its passages that have a final answer. Kept by `services.finals`.
+    labelled_count = models.IntegerField(default=0, db_default=0)
     report = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -5,12 +5,14 @@ import secrets
 
 from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.http import urlsafe_base64_encode
 
-from annotator.models import ApiToken, User
+from annotator.models import User
 from annotator.services.errors import Refused
+from annotator.services.prepared import Prepared, Slot
 
 
 def needs_admin() -> bool:
@@ -42,9 +44,12 @@ def create_token(user: User, name: str) -> str:
 
 
 def user_with_token(token: str) -> User | None:
-    tokens = ApiToken.objects.filter(digest=digest_of(token), user__is_active=True)
-    found = tokens.select_related("user").first()
-    return found.user if found else None
+    return _owner_of.first(digest_of(token))
+
+
+@Prepared
+def _owner_of(digest: Slot) -> QuerySet[User]:
+    return User.objects.filter(tokens__digest=digest, is_active=True)
 
 
 def password_reset_path(user: User) -> str:

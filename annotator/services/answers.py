@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from annotator.models import (
@@ -18,11 +19,14 @@ from annotator.models import (
     Source,
     User,
 )
-from annotator.services import leases, seats
-from annotator.services.batches import count_answer, take_turn
+from annotator.services import leases, rows, seats
+from annotator.services.batches import count_answer, take_turn, turn
 from annotator.services.errors import Refused
 from annotator.services.finals import settle
+from annotator.services.prepared import Prepared, Slot
+from annotator.services.reserve import keep_in_sample
 from annotator.services.shapes import checked_marks
+from annotator.services.suggestions import offer_of
 from modeling.types import Mark
 
 # A review stands beside its author's own answer.
@@ -33,6 +37,11 @@ def answers_by(user: User, project: Project) -> QuerySet[Answer]:
     """The user's answers that still stand, newest first."""
     mine = Answer.objects.current().filter(project=project, author=user)
     return mine.filter(source__in=OWN).order_by("-pk")
+
+
+@Prepared
+def last_answer_id(user: Slot, project: Slot) -> QuerySet[Answer, int]:
+    return answers_by(user, project).values_list("pk", flat=True)[:1]
 
 
 def overruled_answers(user: User, project: Project) -> QuerySet[Answer]:
@@ -48,15 +57,27 @@ def passage_for(user: User, role: Role, project: Project, passage_id: int) -> Pa
 
     Otherwise they could read the whole corpus, and undo any label by contradicting it.
     """
-    passages = project.passages.published()
-    if role < Role.REVIEWER:
-        offered = Offer.objects.filter(passage=OuterRef("pk"), user=user)
-        answered = Answer.objects.filter(passage=OuterRef("pk"), author=user)
-        passages = passages.filter(Exists(offered) | Exists(answered))
-    return get_object_or_404(passages, pk=passage_id)
+    query = _given_passage if role < Role.REVIEWER else _any_passage
+    if not (passage := query.first(project, passage_id, user)):
+        raise Http404("No Passage matches the given query.")
+    passage.project = project
+    if project.task == "spans":  # They are checked against its text.
+        leases.fetch_item(passage)
+    return passage
 
 
-@transaction.atomic
+@Prepared
+def _any_passage(project: Slot, pk: Slot) -> QuerySet[Passage]:
+    return Passage.objects.published().filter(project=project, pk=pk)
+
+
+@Prepared
+def _given_passage(project: Slot, pk: Slot, user: Slot) -> QuerySet[Passage]:
+    offered = Offer.objects.filter(passage=OuterRef("pk"), user=user)
+    answered = Answer.objects.filter(passage=OuterRef("pk"), author=user)
+    return _any_passage.build(project, pk).filter(Exists(offered) | Exists(answered))
+
+
 def submit_answer(
     passage: Passage,
     user: User,
@@ -69,23 +90,33 @@ def submit_answer(
 
     It needs no lease: an answer that comes after its lease has expired is kept.
     """
+    with turn(passage.project):
+        marks = checked_marks(passage, marks)
+        return _submit(passage, user, marks, skipped=skipped, seconds=seconds)
+
+
+def _submit(
+    passage: Passage,
+    user: User,
+    marks: list[Mark],
+    *,
+    skipped: bool,
+    seconds: float | None,
+) -> Answer:
     project = passage.project
-    take_turn(project)
-    marks = checked_marks(passage, marks)
     if skipped and marks:
         raise Refused("An answer has labels or is a skip, but not both.")
     if seconds is not None and not math.isfinite(seconds):
         raise Refused("The time taken must be a number of seconds.")
     source: str = Source.PERSON
-    mine = passage.answers.current().filter(author=user, source__in=OWN)
-    if previous := mine.first():
+    if previous := _standing_answer.first(passage, user):
         if (previous.skipped, previous.as_marks()) == (skipped, marks):
             return previous
         _take_back(previous)
         source = Source.TEST if previous.source == Source.TEST else source
-    if offer := passage.offers.filter(user=user).first():
+    if offer := offer_of.first(passage, user):
         source = offer.source
-        offer.delete()
+        rows.delete(offer)
     answer = store_answer(
         passage,
         marks,
@@ -97,20 +128,25 @@ def submit_answer(
     )
     seats.vacate(passage, user, skipped=skipped)
     if passage.assignee_id == user.pk:
-        passage.assignee = None
-        passage.save(update_fields=["assignee"])
+        rows.update(passage, assignee=None)
     settle(passage)
     stalled = project.needs_second_label and not skipped
     count_answer(project, urgent=stalled or not leases.work_remains(project))
     return answer
 
 
+@Prepared
+def _standing_answer(passage: Slot, user: Slot) -> QuerySet[Answer]:
+    mine = Answer.objects.current().filter(passage=passage, author=user)
+    return mine.filter(source__in=OWN).order_by("pk")
+
+
 def store_answer(passage: Passage, marks: Sequence[Mark], **fields: Any) -> Answer:
-    answer = passage.answers.create(project=passage.project, **fields)
-    AnswerMark.objects.bulk_create(
-        AnswerMark(answer=answer, label_id=label, start=start, end=end)
-        for label, start, end in marks
-    )
+    answer = rows.insert(Answer(project=passage.project, passage=passage, **fields))
+    if not (passage.served or answer.skipped):
+        keep_in_sample(passage)
+    for label, start, end in marks:
+        rows.insert(AnswerMark(answer=answer, label_id=label, start=start, end=end))
     return answer
 
 

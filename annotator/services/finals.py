@@ -5,13 +5,22 @@ none. Skips, the model's answers and answers to known-answer items never count.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-from django.db.models import QuerySet, prefetch_related_objects
+from django.db.models import (
+    Func,
+    OuterRef,
+    QuerySet,
+    Subquery,
+    prefetch_related_objects,
+)
 
-from annotator.models import Answer, Passage, Project, Source
+from annotator.models import Answer, Import, Passage, Project, Source
 from annotator.models.items import DISPUTED
-from annotator.services.seats import all_seats
+from annotator.services import rows
+from annotator.services.prepared import Prepared, Slot
+from annotator.services.seats import all_seats, seats_of
 from modeling.types import Mark
 
 COUNTING = [Source.PERSON, Source.BULK, Source.REVIEW, Source.IMPORT]
@@ -24,17 +33,35 @@ def counting_answers() -> QuerySet[Answer]:
 
 def settle(passage: Passage) -> None:
     """Derive `final` and `missing` again, after any change to a passage's answers."""
-    passage.refresh_from_db(fields=["wanted", "assignee"])  # They may have changed.
+    [(passage.wanted, passage.assignee_id, earlier)] = _as_stored(passage)
     _derive([passage])
-    passage.save(update_fields=["final", "missing"])
-    _close([passage])
+    rows.update(passage, final=passage.final, missing=passage.missing)
+    if gain := passage.labelled - (earlier is not None):
+        rows.add(Import, passage.origin_id, "labelled_count", gain)
+    if not passage.missing:  # It wants no more answers, so it waits for nobody.
+        for seat in seats_of(passage):
+            rows.delete(seat)
+        if passage.assignee_id:
+            rows.update(passage, assignee=None)
+
+
+@Prepared
+def _as_stored(passage: Slot) -> QuerySet[Passage, tuple[int, int | None, int | None]]:
+    return Passage.objects.filter(pk=passage).values_list("wanted", "assignee", "final")
+
+
+@Prepared
+def _answers_to(passages: Slot) -> QuerySet[Answer]:
+    return counting_answers().filter(passage__in=passages).order_by("pk")
 
 
 def settle_all(passage_ids: Sequence[int]) -> None:
     """`settle` for many passages, in a few queries for each hundred."""
+    origins: set[int] = set()
     for at in range(0, len(passage_ids), CHUNK):
-        rows = Passage.objects.filter(pk__in=passage_ids[at : at + CHUNK])
-        passages = list(rows.only("wanted", "final", "missing", "assignee"))
+        chunk = Passage.objects.filter(pk__in=passage_ids[at : at + CHUNK])
+        passages = list(chunk.only("wanted", "final", "missing", "assignee", "origin"))
+        origins.update(passage.origin_id for passage in passages)
         before = {p.pk: (p.final_id, p.missing) for p in passages}
         _derive(passages)
         moved = [p for p in passages if p.final_id != before[p.pk][0]]
@@ -43,11 +70,21 @@ def settle_all(passage_ids: Sequence[int]) -> None:
             ids = [p.pk for p in passages if p.missing == missing != before[p.pk][1]]
             Passage.objects.filter(pk__in=ids).update(missing=missing)
         _close(passages)
+    recount(Import.objects.filter(pk__in=origins))
+
+
+def recount(imports: QuerySet[Import]) -> None:
+    """After changing finals in any other way, on the project's turn."""
+    labelled = Passage.objects.filter(
+        project=OuterRef("project"), origin=OuterRef("pk"), final__isnull=False
+    )
+    count = labelled.annotate(count=Func("pk", function="COUNT")).values("count")
+    imports.update(labelled_count=Subquery(count))
 
 
 def _derive(passages: Sequence[Passage]) -> None:
     answers_on: dict[int, list[Answer]] = defaultdict(list)
-    for answer in counting_answers().filter(passage__in=passages).order_by("pk"):
+    for answer in _answers_to(list(passages)) if passages else ():
         answers_on[answer.passage_id].append(answer)
     compared = [a for several in answers_on.values() if several[1:] for a in several]
     prefetch_related_objects(compared, "marks")
@@ -96,10 +133,26 @@ def disputed_passages(project: Project) -> QuerySet[Passage]:
 
 def final_marks(passages: QuerySet[Passage]) -> dict[int, list[Mark]]:
     """The final marks by passage id, for those of the passages that have a final."""
-    rows = passages.filter(final__isnull=False).values_list(
+    return _by_passage(_final_rows(passages))
+
+
+def final_marks_of(passage_ids: list[int]) -> dict[int, list[Mark]]:
+    return _by_passage(_final_rows_of(passage_ids))
+
+
+def _final_rows(passages: QuerySet[Passage]) -> QuerySet[Passage, Any]:
+    return passages.filter(final__isnull=False).values_list(
         "pk", "final__marks__label", "final__marks__start", "final__marks__end"
     )
+
+
+@Prepared
+def _final_rows_of(ids: Slot) -> QuerySet[Passage, Any]:
+    return _final_rows(Passage.objects.filter(pk__in=ids))
+
+
+def _by_passage(found: Iterable[Any]) -> dict[int, list[Mark]]:
     marks: dict[int, list[Mark]] = defaultdict(list)
-    for pk, label, start, end in rows:
+    for pk, label, start, end in found:
         marks[pk] += [] if label is None else [Mark(label, start, end)]
-    return {pk: sorted(found) for pk, found in marks.items()}
+    return {pk: sorted(each) for pk, each in marks.items()}

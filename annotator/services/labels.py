@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotator.models import AnswerMark, Import, Label, Project, User
 from annotator.services.batches import take_turn
@@ -16,6 +16,7 @@ from annotator.services.errors import Refused
 from annotator.services.events import listed, record_event
 from annotator.services.finals import COUNTING
 from annotator.services.jobs import request_job
+from annotator.services.prepared import Prepared, Slot
 from modeling.types import LabelText
 
 MAX_LABELS = 2000
@@ -23,12 +24,27 @@ PASTED_COLUMNS = ["name", "description", "group"]
 
 
 def label_names(project: Project) -> dict[int, str]:
-    return dict(project.labels.values_list("pk", "name"))
+    return dict(_names(project))
+
+
+@Prepared
+def _names(project: Slot) -> QuerySet[Label, tuple[int, str]]:
+    return Label.objects.filter(project=project).values_list("pk", "name")
+
+
+@Prepared
+def _offered_names(project: Slot) -> QuerySet[Label, tuple[int, str]]:
+    return _names.build(project).filter(retired=False)
+
+
+def offered_names(project: Project) -> dict[int, str]:
+    """The labels that may be predicted."""
+    return dict(_offered_names(project))
 
 
 def offered_ids(project: Project) -> set[int]:
     """The labels that may be suggested."""
-    return set(project.labels.filter(retired=False).values_list("pk", flat=True))
+    return set(offered_names(project))
 
 
 def label_texts(project: Project) -> list[LabelText]:

@@ -1,14 +1,14 @@
 """The queue: who gets which passage next."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from random import Random
 
-from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.models import (
     Answer,
+    Item,
     Lease,
     Offer,
     Passage,
@@ -19,35 +19,41 @@ from annotator.models import (
     User,
 )
 from annotator.models.items import PARTLY_ANSWERED
-from annotator.services.batches import close_batch, take_turn
+from annotator.services import rows
+from annotator.services.batches import close_batch, turn
+from annotator.services.known_answers import ready_to_serve
+from annotator.services.prepared import Prepared, Slot
+from annotator.services.ranking import Ranking
 from annotator.services.seats import all_seats, expiry, extra_seat, is_free, take_seat
-from annotator.services.suggestions import suggestion_for, to_json
-from modeling.types import Prediction
+from annotator.services.sent_back import Queue
+from annotator.services.suggestions import offer_of, suggestion_for, to_json
 
 
-@transaction.atomic
 def lease_next(project: Project, user: User) -> Lease | None:
     """Return the passage that the user holds, else lease the most useful free one."""
-    take_turn(project)
-    lease = (
-        _renew(project, user)
-        or _lease_known_answer(project, user)
-        or _lease_work(project, user)
-    )
-    if lease is None:
-        close_batch(project)  # What is left is not for them, so it may never fill.
-    return lease
+    with turn(project):
+        lease = (
+            _renew(project, user)
+            or _lease_known_answer(project, user)
+            or _lease_work(project, user)
+        )
+        if lease is None:
+            close_batch(project)  # What is left is not for them, so it may never fill.
+        return lease
 
 
 def _renew(project: Project, user: User) -> Lease | None:
-    mine = Lease.objects.filter(holder=user).order_by("-expires_at")
     # Filtered here, lest the database walk the project's queue to find the holder.
-    lease = next((row for row in mine if row.project_id == project.pk), None)
+    lease = next((row for row in _held_by(user) if row.project_id == project.pk), None)
     if lease:
-        lease.expires_at = expiry()
-        lease.save(update_fields=["expires_at"])
+        rows.update(lease, expires_at=expiry())
         lease.passage = _with_text(project, lease.passage_id)
     return lease
+
+
+@Prepared
+def _held_by(user: Slot) -> QuerySet[Lease]:
+    return Lease.objects.filter(holder=user).order_by("-expires_at")
 
 
 def _lease_known_answer(project: Project, user: User) -> Lease | None:
@@ -59,67 +65,94 @@ def _lease_known_answer(project: Project, user: User) -> Lease | None:
         return None
     # Undone answers count as well: a test that was seen before is no test.
     seen = Answer.objects.filter(passage=OuterRef("passage"), author=user)
-    unseen = project.known_answers.filter(~Exists(seen), passage__final__isnull=False)
-    pk = unseen.order_by("pk").values_list("passage", flat=True).first()
-    if pk is None:
+    known = ready_to_serve(project).filter(~Exists(seen)).order_by("pk").first()
+    if known is None:
         return None
-    return _offer(extra_seat(_with_text(project, pk), user), Source.TEST)
+    passage = _with_text(project, known.passage_id)
+    return _offer(extra_seat(passage, user, known.prediction), Source.TEST)
 
 
 def _lease_work(project: Project, user: User) -> Lease | None:
-    for ids in _queues(project, user):
+    for queue in _queues(project, user):
         # A passage that turns out to be full loses its free seats, so this ends.
-        while pk := ids.first():
+        while pk := queue.first(project, user, timezone.now()):
             passage = _with_text(project, pk)
             if lease := take_seat(passage, user):
                 if passage.side == Side.RESERVED:
-                    Passage.objects.filter(pk=pk).update(served=True)
+                    rows.update(passage, served=True)
                 return _offer(lease, Source.PERSON)
     return None
 
 
-def _queues(project: Project, user: User) -> Iterator[QuerySet[Lease | Passage, int]]:
+def _queues(project: Project, user: User) -> Iterator[Prepared[int]]:
     """Where to look for a passage's id, in order."""
     if (project.answers_given + 1) % project.reserved_every == 0:
-        yield _in_random_order(project, user, Side.RESERVED)
-    if Passage.objects.filter(project=project, assignee=user).exists():
-        yield _available(project, user).filter(assignee=user)
+        yield _reserved
+    if _any_assigned(project, user):
+        yield _assigned
     if project.answers_wanted > 1:
         # The model has learnt these, so it would rank them last, and they would wait.
-        yield _in_random_order(project, user, Side.POOL).filter(PARTLY_ANSWERED)
-    yield _ranked(project, user)
+        yield _partly_answered
+    yield _ranked
     # Before the first round, or when people outrun the worker: nobody waits for it.
-    yield _in_random_order(project, user, Side.POOL)
-    yield _in_random_order(project, user, Side.RESERVED)
+    yield _at_random
+    yield _reserved
 
 
-def _ranked(project: Project, user: User) -> QuerySet[Lease, int]:
+@Prepared
+def _reserved(project: Slot, user: Slot, now: Slot) -> QuerySet[Passage, int]:
+    return _available(project, user, now, side=Side.RESERVED, assignee=None)
+
+
+@Prepared
+def _any_assigned(project: Slot, user: Slot) -> QuerySet[Passage, int]:
+    theirs = Passage.objects.filter(project=project, assignee=user)
+    return theirs.values_list("pk", flat=True)[:1]
+
+
+@Prepared
+def _assigned(project: Slot, user: Slot, now: Slot) -> QuerySet[Passage, int]:
+    return _available(project, user, now, assignee=user)
+
+
+@Prepared
+def _partly_answered(project: Slot, user: Slot, now: Slot) -> QuerySet[Passage, int]:
+    return _available(
+        project, user, now, PARTLY_ANSWERED, side=Side.POOL, assignee=None
+    )
+
+
+@Prepared
+def _ranked(project: Slot, user: Slot, now: Slot) -> QuerySet[Lease, int]:
     # Not a join, which the database might start from the passages.
     suits = Passage.objects.filter(
         pk=OuterRef("passage"), side=Side.POOL, assignee=None
     )
     return (
-        Lease.objects.filter(is_free(), project=project, rank__isnull=False)
+        Lease.objects.filter(is_free(now), project=project, rank__isnull=False)
         .filter(~_answered_by(user, OuterRef("passage")), Exists(suits))
         .order_by("rank")
-        .values_list("passage", flat=True)
+        .values_list("passage", flat=True)[:1]
     )
 
 
-def _in_random_order(
-    project: Project, user: User, side: Side
+@Prepared
+def _at_random(project: Slot, user: Slot, now: Slot) -> QuerySet[Passage, int]:
+    return _available(project, user, now, side=Side.POOL, assignee=None)
+
+
+def _available(
+    project: Slot, user: Slot, now: Slot, *conditions: Q, **lookups: object
 ) -> QuerySet[Passage, int]:
-    return _available(project, user).filter(side=side, assignee=None)
-
-
-def _available(project: Project, user: User) -> QuerySet[Passage, int]:
+    """The first such passage, in the project's random order, with room for the user."""
     seats = all_seats().filter(passage=OuterRef("pk"))
     return (
         open_passages(project)
+        .filter(*conditions, **lookups)
         .filter(~_answered_by(user, OuterRef("pk")))
-        .filter(~Exists(seats) | Exists(seats.filter(is_free())))
+        .filter(~Exists(seats) | Exists(seats.filter(is_free(now))))
         .order_by("draw")
-        .values_list("pk", flat=True)
+        .values_list("pk", flat=True)[:1]
     )
 
 
@@ -128,39 +161,19 @@ def open_passages(project: Project) -> QuerySet[Passage]:
 
 
 def work_remains(project: Project) -> bool:
-    return open_passages(project).exists()
+    return bool(_any_open(project))
 
 
-@transaction.atomic
-def publish_queue(
-    project: Project, ranked: Sequence[tuple[int, Prediction | None]]
-) -> None:
-    """Replace the queue with these passage ids. What people hold stays theirs.
+@Prepared
+def _any_open(project: Slot) -> QuerySet[Passage, int]:
+    # In the order of their index, or PostgreSQL would look through the whole table.
+    in_order = open_passages(project).order_by("side", "draw")
+    return in_order.values_list("pk", flat=True)[:1]
 
-    A passage that someone has answered keeps the suggestion that it had: a model that
-    has learnt the first answer would give it away to the second person.
-    """
-    take_turn(project)
-    in_use = project.leases.filter(expires_at__gt=timezone.now())
-    held = set(in_use.values_list("passage", flat=True))
-    begun = Passage.objects.filter(PARTLY_ANSWERED, pk=OuterRef("passage"))
-    others = project.leases.exclude(passage__in=held)
-    others.filter(~Exists(begun)).delete()
-    others.filter(rank__isnull=False).update(rank=None)
-    ids = [pk for pk, _ in ranked if pk not in held]
-    unanswered = Passage.objects.filter(pk__in=ids).exclude(PARTLY_ANSWERED)
-    missing = dict(unanswered.values_list("pk", "missing"))
-    Lease.objects.bulk_create(
-        Lease(
-            project=project,
-            passage_id=pk,
-            seat=seat,
-            rank=rank,
-            prediction=to_json(prediction) if prediction else None,
-        )
-        for rank, (pk, prediction) in enumerate(ranked)
-        for seat in range(missing.get(pk, 0))
-    )
+
+def publish_queue(project: Project, ranked: Queue) -> None:
+    """Replace the queue with these passage ids. What people hold stays theirs."""
+    Ranking(project, ranked).publish()
 
 
 def give_back(answer: Answer, user: User) -> None:
@@ -175,18 +188,13 @@ def give_back(answer: Answer, user: User) -> None:
 
 def _offer(lease: Lease, source: Source) -> Lease:
     shown = suggestion_for(lease)
-    offer = Offer(
-        passage=lease.passage,
-        user_id=lease.holder_id,
-        source=source,
-        suggestion=to_json(shown) if shown else None,
-    )
-    Offer.objects.bulk_create(
-        [offer],
-        update_conflicts=True,
-        unique_fields=["passage", "user"],
-        update_fields=["source", "suggestion"],
-    )
+    terms = {"source": source, "suggestion": to_json(shown) if shown else None}
+    if offer := offer_of.first(lease.passage_id, lease.holder_id):
+        rows.update(offer, **terms)
+    else:
+        rows.insert(
+            Offer(passage_id=lease.passage_id, user_id=lease.holder_id, **terms)
+        )
     return lease
 
 
@@ -196,6 +204,21 @@ def _answered_by(user: User, passage: OuterRef) -> Exists:
 
 
 def _with_text(project: Project, pk: int) -> Passage:
-    passage = Passage.objects.select_related("item").get(pk=pk)
+    [passage] = _passage(pk)
     passage.project = project
+    fetch_item(passage)
     return passage
+
+
+def fetch_item(passage: Passage) -> None:
+    [passage.item] = _item(passage.item_id)
+
+
+@Prepared
+def _passage(pk: Slot) -> QuerySet[Passage]:
+    return Passage.objects.filter(pk=pk)
+
+
+@Prepared
+def _item(pk: Slot) -> QuerySet[Item]:
+    return Item.objects.filter(pk=pk)

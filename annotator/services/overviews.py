@@ -25,9 +25,7 @@ def overviews_for(user: User) -> list[Overview]:
     passages = Passage.objects.filter(project=OuterRef("pk"))
     imports = Import.objects.filter(project=OuterRef("pk"), published=True)
     projects = projects_of(user).annotate(
-        labelled=_total(
-            "COUNT", "pk", passages.published().filter(final__isnull=False)
-        ),
+        labelled=_total("SUM", "labelled_count", imports),
         disputed=_total("COUNT", "pk", passages.filter(DISPUTED)),
         item_count=_total("SUM", "item_count", imports),
         passage_count=_total("SUM", "passage_count", imports),

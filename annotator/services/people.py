@@ -8,6 +8,7 @@ from annotator.models import Membership, Offer, Project, Role, User
 from annotator.services.batches import take_turn
 from annotator.services.errors import Refused
 from annotator.services.events import record_event
+from annotator.services.prepared import Prepared, Slot
 
 
 def members_of(project: Project) -> QuerySet[Membership]:
@@ -21,7 +22,13 @@ def member_with(project: Project, user_id: int) -> Membership:
 
 def has_company(project: Project, user: User) -> bool:
     """Someone who works alone is shown nothing that only a team needs."""
-    return project.memberships.exclude(user=user).exists()
+    return bool(_another_member(project, user.pk))
+
+
+@Prepared
+def _another_member(project: Slot, user: Slot) -> QuerySet[Membership, int]:
+    others = Membership.objects.filter(project=project).exclude(user=user)
+    return others.values_list("pk", flat=True)[:1]
 
 
 @transaction.atomic

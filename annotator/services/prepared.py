@@ -28,7 +28,7 @@ class Prepared(Generic[Row]):
     """
 
     def __init__(self, build: Callable[..., QuerySet[Any, Row]]) -> None:
-        self._build = build
+        self.build = build
 
     def __call__(self, *arguments: Any) -> list[Row]:
         return self._statement.run(arguments)
@@ -39,8 +39,8 @@ class Prepared(Generic[Row]):
 
     @cached_property
     def _statement(self) -> "_Statement":
-        places = range(len(inspect.signature(self._build).parameters))
-        return _Statement(self._build(*map(_Placeholder, places)))
+        places = range(len(inspect.signature(self.build).parameters))
+        return _Statement(self.build(*map(_Placeholder, places)))
 
 
 class _Placeholder(Expression):

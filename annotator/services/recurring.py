@@ -10,11 +10,13 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Container, Iterable
 from datetime import datetime
 from functools import lru_cache
+from typing import Any
 
-from django.db.models import Exists, F, Max, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annotator.formats.export import batched
 from annotator.models import Answer, AnswerMark, Import, Item, Project, Side
+from annotator.services.prepared import Prepared, Slot
 from modeling.matching import PhraseMatcher
 from modeling.phrase_index import PhraseIndex
 
@@ -24,32 +26,44 @@ PHRASE_LENGTHS = range(2, 201)
 # PostgreSQL may commit ids out of order, so the newest are looked through again.
 UNSETTLED_IDS = 500
 CHUNK = 5000
+TEXTS_AT_ONCE = 100
 
-# Built once: that takes longer than running it, and it runs for every card.
-_FINAL_MARKS = (
-    AnswerMark.objects.filter(
+
+@Prepared
+def _final_marks(ids: Slot) -> QuerySet[AnswerMark, Any]:
+    marks = AnswerMark.objects.filter(
         ~Q(answer__passage__origin__in=Import.objects.filter(published=False)),
+        pk__in=ids,
         answer__passage__final=F("answer"),
         answer__passage__side=Side.POOL,
     )
-    .order_by("-pk")
-    .values_list(
+    return marks.order_by("-pk").values_list(
         "pk", "label", "answer__passage", "answer__passage__missing", "answer__author"
     )
-)
+
+
+@Prepared
+def _newest_mark() -> QuerySet[AnswerMark, int]:
+    return AnswerMark.objects.order_by("-pk").values_list("pk", flat=True)[:1]
+
+
+@Prepared
+def _marks_after(project: Slot, pk: Slot) -> QuerySet[AnswerMark, Any]:
+    # Not a join, which the database would start from all the project's answers.
+    ours = Answer.objects.current().filter(pk=OuterRef("answer"), project=project)
+    marks = AnswerMark.objects.filter(Exists(ours), pk__gt=pk).order_by("-pk")
+    columns = ["pk", "answer__passage__item", "start", "end"]
+    return marks.values_list(*columns)[:MARKS_READ_AT_ONCE]
+
+
+@Prepared
+def _texts(ids: Slot) -> QuerySet[Item, tuple[int, str]]:
+    return Item.objects.filter(pk__in=ids).values_list("pk", "text")
 
 
 class _Memory:
     def __init__(self, project_id: int) -> None:
-        # Not a join, which the database would start from all the project's answers.
-        ours = Answer.objects.current().filter(
-            pk=OuterRef("answer"), project=project_id
-        )
-        self._rows = (
-            AnswerMark.objects.filter(Exists(ours))
-            .order_by("-pk")
-            .values_list("pk", "answer__passage__item", "start", "end")
-        )
+        self._project_id = project_id
         self._lock = threading.Lock()
         self._index = PhraseIndex()
         self._marks: dict[str, deque[int]] = {}
@@ -63,10 +77,10 @@ class _Memory:
             return {pk: phrase for phrase in phrases for pk in self._marks[phrase]}
 
     def _catch_up(self) -> None:
-        newest = AnswerMark.objects.aggregate(pk=Max("pk", default=0))["pk"]
+        newest = _newest_mark.first() or 0
         if newest <= self._seen:
             return
-        new = self._rows.filter(pk__gt=self._seen)[:MARKS_READ_AT_ONCE]
+        new = _marks_after(self._project_id, self._seen)
         for pk, phrase in sorted(_phrases_of(new)):
             self._seen = pk
             if len(phrase) not in PHRASE_LENGTHS:
@@ -84,9 +98,8 @@ def _phrases_of(
     by_item = defaultdict(list)
     for pk, item, start, end in rows:
         by_item[item].append((pk, start, end))
-    for ids in batched(by_item, CHUNK):
-        texts = Item.objects.filter(pk__in=ids).values_list("pk", "text")
-        for item, text in texts.iterator(100):
+    for ids in batched(by_item, TEXTS_AT_ONCE):
+        for item, text in _texts(list(ids)):
             yield from ((pk, text[start:end]) for pk, start, end in by_item[item])
 
 
@@ -106,7 +119,7 @@ def recurring_matcher(
     phrase_of = _memory_of(project.pk, project.created_at).marks_for(text)
     votes: dict[str, Counter[int]] = defaultdict(Counter)
     for ids in batched(sorted(phrase_of, reverse=True), CHUNK):
-        for pk, label, passage, missing, author in _FINAL_MARKS.filter(pk__in=ids):
+        for pk, label, passage, missing, author in _final_marks(list(ids)):
             if passage not in apart_from and (not missing or author == user_id):
                 votes[phrase_of[pk]][label] += 1
     # Of labels that tie, `most_common` gives the first counted: the newest.

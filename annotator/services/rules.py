@@ -6,9 +6,12 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from annotator.models import Item, Label, Project, Rule, Side, User
 from annotator.services.errors import Refused
 from annotator.services.events import record_event
+from annotator.services.prepared import Prepared, Slot
 from modeling.matching import PatternError, PhraseMatcher, find_pattern
 from modeling.types import Mark
 
@@ -113,8 +116,14 @@ def try_rule(rule: Rule) -> tuple[list[Find], int]:
 
 def find_by_rules(project: Project, text: str, ranges: Sequence[Range]) -> list[Mark]:
     """The word lists' matches, then each pattern's. They may overlap."""
-    stamp = project.rules.filter(problem="").values_list("pk", "label", "changed_at")
-    return _find(tuple(stamp), text, ranges, time.monotonic() + PATTERNS_SECONDS)
+    stamp = tuple(_working_rules(project))
+    return _find(stamp, text, ranges, time.monotonic() + PATTERNS_SECONDS)
+
+
+@Prepared
+def _working_rules(project: Slot) -> QuerySet[Rule, tuple[int, int, datetime]]:
+    rules = Rule.objects.filter(project=project, problem="")
+    return rules.values_list("pk", "label", "changed_at")
 
 
 def _find(

@@ -3,21 +3,28 @@
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
-from annotator.models import Passage
+from annotator.models import Label, Passage
 from annotator.services.errors import Refused
+from annotator.services.prepared import Prepared, Slot
 from modeling.types import Mark, Task
 
 
 def checked_marks(passage: Passage, marks: Iterable[Mark]) -> list[Mark]:
     """Return the marks in order and without repeats, or refuse them."""
     unique = list(set(marks))
-    used = {mark.label for mark in unique}
-    if passage.project.labels.filter(pk__in=used).count() < len(used):
+    used = list({mark.label for mark in unique})
+    if used and len(_labels_among(passage.project_id, used)) < len(used):
         raise Refused("That label is not in this project. Reload and choose again.")
     _CHECKS[passage.project.task](passage, unique)
     return sorted(unique)
+
+
+@Prepared
+def _labels_among(project: Slot, ids: Slot) -> QuerySet[Label, int]:
+    labels = Label.objects.filter(project=project, pk__in=ids).order_by()
+    return labels.values_list("pk", flat=True)
 
 
 def _check_labels(passage: Passage, marks: list[Mark]) -> None:
@@ -60,12 +67,7 @@ def _check_spans(passage: Passage, marks: list[Mark]) -> None:
 def _check_edges(passage: Passage, ranges: list[tuple[int, int]]) -> None:
     """Another passage's final span may run into this one, or these into that."""
     first, last = min(ranges)[0], max(ranges)[1]
-    theirs = Passage.objects.filter(
-        ~Q(pk=passage.pk),
-        item=passage.item_id,
-        final__marks__start__lt=last,
-        final__marks__end__gt=first,
-    ).values_list("final__marks__start", "final__marks__end")
+    theirs = _final_spans_nearby(passage, passage.item_id, first, last)
     for other_start, other_end in theirs:
         for start, end in ranges:
             if start < (other_end or 0) and (other_start or 0) < end:
@@ -73,6 +75,18 @@ def _check_edges(passage: Passage, ranges: list[tuple[int, int]]) -> None:
                     f"“{passage.item.text[start:end][:60]}” overlaps a span of a "
                     "neighbouring passage. Shorten or remove one of the two."
                 )
+
+
+@Prepared
+def _final_spans_nearby(
+    passage: Slot, item: Slot, first: Slot, last: Slot
+) -> QuerySet[Passage, tuple[int | None, int | None]]:
+    return Passage.objects.filter(
+        ~Q(pk=passage),
+        item=item,
+        final__marks__start__lt=last,
+        final__marks__end__gt=first,
+    ).values_list("final__marks__start", "final__marks__end")
 
 
 _CHECKS: dict[Task, Callable[[Passage, list[Mark]], None]] = {

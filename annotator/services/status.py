@@ -1,13 +1,16 @@
 """Where a project stands: its progress, its model, and what the worker is doing."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Sum
+from django.db.models import Func, QuerySet
 
-from annotator.models import Job, ModelVersion, Project, Role
+from annotator.models import Import, Job, ModelVersion, Project, Role
 from annotator.services.encoders import encoder_title
-from annotator.services.finals import disputed_passages, labelled_passages
+from annotator.services.finals import disputed_passages
 from annotator.services.jobs import KINDS, jobs_to_show, silent_queues
+from annotator.services.methods import method_behind
+from annotator.services.prepared import Prepared, Slot
 from annotator.services.versions import current_version
 
 
@@ -28,15 +31,27 @@ class Status:
 
 def progress_of(project: Project, role: int = Role.LEAD) -> Progress:
     """An annotator's count keeps disputed passages: a drop would betray an answer."""
-    disputed = disputed_passages(project).count() if role < Role.REVIEWER else 0
-    totals = project.imports.filter(published=True).aggregate(
-        items=Sum("item_count", default=0), passages=Sum("passage_count", default=0)
-    )
+    [disputed] = _count_disputed(project) if role < Role.REVIEWER else [0]
+    [sums] = _add_up_imports(project)
+    items, passages, labelled = (number or 0 for number in sums)
     return Progress(
-        labelled=labelled_passages(project).count() + disputed,
-        total=totals["passages"],
-        unit="items" if totals["items"] == totals["passages"] else "passages",
+        labelled=labelled + disputed,
+        total=passages,
+        unit="items" if items == passages else "passages",
     )
+
+
+@Prepared
+def _count_disputed(project: Slot) -> QuerySet[Any, Any]:
+    count = Func("pk", function="COUNT")
+    return disputed_passages(project).values_list(count, flat=True)
+
+
+@Prepared
+def _add_up_imports(project: Slot) -> QuerySet[Import, Any]:
+    counts = ["item_count", "passage_count", "labelled_count"]
+    imports = Import.objects.filter(project=project, published=True)
+    return imports.values_list(*(Func(name, function="SUM") for name in counts))
 
 
 def status_of(project: Project) -> Status:
@@ -63,9 +78,11 @@ def _model_note(project: Project, version: ModelVersion | None, jobs: list[Job])
     else:
         basis = "the labels' names"
     note = f"Model {version.number} learnt from {basis}"
+    if version.method:
+        return f"{note}, by the method “{method_behind(version).title}”."
     if version.encoder:
         name = encoder_title(project, version.encoder)
         return f"{note}, with the language model {name}."
-    if any(job.kind == "encode" and not job.is_active for job in jobs):
+    if any(job.kind.startswith("encode") and not job.is_active for job in jobs):
         return f"{note}, from the words alone (TF-IDF): the language model failed."
     return f"{note}, from the words alone (TF-IDF) until the language model is ready."

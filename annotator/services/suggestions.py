@@ -3,7 +3,11 @@
 from collections.abc import Container
 from typing import Any
 
-from annotator.models import Lease, Offer, Passage, Side
+from django.db.models import QuerySet
+
+from annotator.models import Lease, Offer, Side
+from annotator.services import rows
+from annotator.services.prepared import Prepared, Slot
 from annotator.services.span_suggestions import suggest_spans
 from modeling.types import Guess, Mark, Prediction
 
@@ -18,7 +22,7 @@ def to_json(prediction: Prediction) -> dict[str, Any]:
 def show_suggestion(lease: Lease) -> Prediction | None:
     """What to put before the lease's holder. Their answer will record just this."""
     passage, predicted = lease.passage, suggestion_for(lease)
-    if passage.project.task != "spans" or not takes_hints(passage):
+    if passage.project.task != "spans" or passage.side != Side.POOL:
         return predicted
     marks = suggest_spans(
         passage.project,
@@ -31,14 +35,14 @@ def show_suggestion(lease: Lease) -> Prediction | None:
     shown = None
     if marks or predicted:
         shown = Prediction(tuple(marks), predicted.guesses if predicted else ())
-    offer = Offer.objects.filter(passage=passage, user=lease.holder_id)
-    offer.update(suggestion=to_json(shown) if shown else None)
+    for offer in offer_of(passage, lease.holder_id):
+        rows.update(offer, suggestion=to_json(shown) if shown else None)
     return shown
 
 
-def takes_hints(passage: Passage) -> bool:
-    """Not one that scores the model nor, as a known answer does, a person."""
-    return passage.side == Side.POOL and passage.missing > 0
+@Prepared
+def offer_of(passage: Slot, user: Slot) -> QuerySet[Offer]:
+    return Offer.objects.filter(passage=passage, user=user)
 
 
 def suggestion_for(lease: Lease) -> Prediction | None:

@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from annotator.models import Answer, Passage, Role, Side, User
-from annotator.services.answers import answers_by
+from django.db.models import QuerySet
+
+from annotator.models import Answer, Label, Lease, Passage, Role, Side, User
+from annotator.services.answers import last_answer_id
 from annotator.services.jobs import is_under_way
 from annotator.services.leases import lease_next
+from annotator.services.prepared import Prepared, Slot
 from annotator.services.sent_back import starting_point
 from annotator.services.status import progress_of
 from annotator.services.suggestions import among, show_suggestion, suggestion_for
@@ -15,6 +18,8 @@ from annotator.views.base import ProjectRequest
 from modeling.types import Prediction, Task
 
 State = dict[str, Any]
+
+PICKER_FIELDS = ["id", "name", "description", "hue", "key", "group", "retired"]
 
 
 def _choice_state(
@@ -39,8 +44,13 @@ def next_card(
     request: ProjectRequest, *, undone: Answer | None = None
 ) -> dict[str, Any]:
     """The context for the next passage in the user's queue, or for having none."""
+    return leased_card(request, lease_next(request.project, request.user), undone)
+
+
+def leased_card(
+    request: ProjectRequest, lease: Lease | None, undone: Answer | None = None
+) -> dict[str, Any]:
     project = request.project
-    lease = lease_next(project, request.user)
     card: dict[str, Any]
     if lease is None:
         card = {"importing": is_under_way(project, "import")}
@@ -48,11 +58,11 @@ def next_card(
         undone.refresh_from_db(fields=["superseded_at"])
         card = passage_card(request, lease.passage, suggestion_for(lease), undone)
     else:
-        earlier = starting_point(lease.passage)
+        earlier = starting_point(lease.passage, request.user, request.role)
         card = passage_card(request, lease.passage, show_suggestion(lease), earlier)
     return card | {
         "progress": progress_of(project, request.role),
-        "last_answer": answers_by(request.user, project).first(),
+        "last_answer": last_answer_id.first(request.user.pk, project),
     }
 
 
@@ -80,11 +90,17 @@ def passage_card(
     }
 
 
+@Prepared
+def _picker_rows(project: Slot) -> QuerySet[Label, tuple[Any, ...]]:
+    labels = Label.objects.filter(project=project).order_by("group", "pk")
+    return labels.values_list(*PICKER_FIELDS)
+
+
 def picker_state(request: ProjectRequest) -> State:
     """Retired labels come too, since earlier answers may have them."""
-    fields = ["id", "name", "description", "hue", "key", "group", "retired"]
+    labels = _picker_rows(request.project)
     return {
         "task": request.project.task,
-        "labels": list(request.project.labels.order_by("group", "pk").values(*fields)),
+        "labels": [dict(zip(PICKER_FIELDS, row, strict=True)) for row in labels],
         "canCreateLabels": request.role >= Role.LEAD,
     }

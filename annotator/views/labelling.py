@@ -18,11 +18,13 @@ from annotator.services.answers import (
     submit_answer,
     withdraw_answer,
 )
+from annotator.services.batches import turn
 from annotator.services.chains import keep_links
 from annotator.services.comments import comments_for
 from annotator.services.errors import Refused
+from annotator.services.leases import lease_next
 from annotator.views.base import PAGE_SIZE, ProjectRequest, project_view
-from annotator.views.cards import correction_card, next_card
+from annotator.views.cards import correction_card, leased_card, next_card
 
 
 @project_view(Role.ANNOTATOR)
@@ -36,18 +38,20 @@ def label(request: ProjectRequest) -> HttpResponse:
 @require_POST
 def answer(request: ProjectRequest, passage_id: int) -> HttpResponse:
     passage = passage_for(request.user, request.role, request.project, passage_id)
-    form = AnswerForm(request.POST)
+    form, corrects = AnswerForm(request.POST), "correcting" in request.POST
     try:
         if not form.is_valid():
             raise Refused("The answer could not be read. Reload and try again.")
-        saved = submit_answer(passage, request.user, **form.cleaned_data)
-        keep_links(saved, form.links)
+        with turn(request.project):  # One lock and one write to disk serve both.
+            saved = submit_answer(passage, request.user, **form.cleaned_data)
+            keep_links(saved, form.links)
+            lease = None if corrects else lease_next(request.project, request.user)
     except Refused as refusal:
         return show_problem(request, refusal)
-    if "correcting" in request.POST:
+    if corrects:
         messages.success(request, "Your answer is corrected.")
         return HttpResponseClientRedirect(reverse("history", args=[request.project.pk]))
-    return render(request, "label/_card.html", next_card(request))
+    return render(request, "label/_card.html", leased_card(request, lease))
 
 
 def show_problem(request: ProjectRequest, refusal: Refused) -> HttpResponse:

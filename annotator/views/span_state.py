@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import QuerySet
 
 from annotator.models import Answer, AnswerMark, Passage, Project, User
 from annotator.services.answers import OWN
 from annotator.services.chains import Links, links_of
+from annotator.services.prepared import Prepared, Slot
 from modeling.types import Mark, Prediction
 from modeling.words import grapheme_end, grapheme_start
 
@@ -97,17 +98,22 @@ def _context(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _marks_around(user: User, passage: Passage, start: int, end: int) -> list[Mark]:
-    marks = AnswerMark.objects.filter(
-        Q(start__lt=passage.start) | Q(start__gte=passage.end),
+    marks = _own_marks(user.pk, passage.item_id, start, end)
+    return [
+        Mark(label, max(start, first), min(end, last))
+        for label, first, last in marks
+        if not passage.start <= first < passage.end
+    ]
+
+
+@Prepared
+def _own_marks(user: Slot, item: Slot, start: Slot, end: Slot) -> QuerySet[Any, Any]:
+    return AnswerMark.objects.filter(
         start__lt=end,
         end__gt=start,
-        answer__passage__item=passage.item_id,
+        answer__passage__item=item,
         answer__passage__start__lt=end,
         answer__author=user,
         answer__source__in=OWN,
         answer__superseded_at=None,
-    )
-    return [
-        Mark(label, max(start, first or 0), min(end, last or 0))
-        for label, first, last in marks.values_list("label", "start", "end")
-    ]
+    ).values_list("label", "start", "end")

@@ -1,87 +1,80 @@
-"""What never changes about a project's passages, kept by each process that searches.
+"""What never changes about a project's passages, kept by each process that searches."""
 
-`LIKE` would read every row for each search, and on SQLite knows the case of ASCII only.
-"""
-
-import json
 import threading
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from django.db.models import Aggregate, QuerySet, TextField
 from numpy.typing import NDArray
 
-from annotator.models import Item, Passage, Project
-from modeling.search import Lines, fold
+from annotator.models import Import, Passage, Project
+from annotator.services.caching import Latest
+from annotator.services.prepared import Prepared, Slot
+from annotator.services.search_indexes import CELLS, WORDS, Subject, cell, open_indexes
+from modeling.search import folded_words
+from modeling.word_index import WordIndex
 
 Ids = NDArray[np.int64]
 
-# `fold` takes these for white space, so no name or value holds them.
-_AROUND, _BETWEEN = "\x1e", "\x1f"
-
 
 class Catalogue:
-    def __init__(self, imports: list[int]) -> None:
-        self._imports = imports
-        self._building = threading.Lock()  # Each key that is typed is a request.
+    """Each of its methods gives some of `ids`, in their order."""
+
+    def __init__(self, project: Project, imports: list[int]) -> None:
+        self._project, self._imports = project, imports
+        self._indexes: dict[str, list[WordIndex]] = {}
+        self._opening = threading.Lock()  # Each key that is typed is a request.
         self.ids = np.sort(ids_of(Passage.objects.filter(origin__in=imports)))
 
-    def containing(self, words: str) -> Ids:
-        with self._building:
-            texts = self._texts
-        return texts.containing(fold(words))
+    def containing(self, phrase: str) -> Ids:
+        words = folded_words(phrase)
+        return _in_order(index.containing(words) for index in self._open(WORDS))
 
     def with_value(self, column: str, value: str) -> Ids:
-        with self._building:
-            columns = self._columns
-        return columns.containing(_cell(column, value))
+        word = cell(column, value)
+        return _in_order(index.having(word) for index in self._open(CELLS))
 
-    @cached_property
-    def _texts(self) -> Lines:
-        return Lines(
-            (pk, fold(text[start:end]))
-            for passages, (text,) in self._items("text")
-            for pk, start, end in passages
-        )
+    def only(self, ids: Ids) -> Ids:
+        return self.ids[self._places_of(ids)]
 
-    @cached_property
-    def _columns(self) -> Lines:
-        return Lines(
-            (pk, "".join(_cell(*pair) for pair in [("id", name), *meta.items()]))
-            for passages, (name, meta) in self._items("external_id", "meta")
-            for pk, _, _ in passages
-        )
+    def without(self, ids: Ids) -> Ids:
+        return np.delete(self.ids, self._places_of(ids))
 
-    def _items(self, *fields: str) -> Iterator[tuple[list[Any], list[Any]]]:
-        """Each item's passages and fields. A long text is read once, not by passage."""
-        passages: dict[int, list[Any]] = {}
-        rows = Passage.objects.filter(origin__in=self._imports)
-        for item, *passage in rows.values_list("item", "pk", "start", "end").iterator():
-            passages.setdefault(item, []).append(passage)
-        items = Item.objects.filter(origin__in=self._imports)
-        for pk, *values in items.values_list("pk", *fields).iterator():
-            yield passages.get(pk, []), values
+    def _places_of(self, ids: Ids) -> NDArray[np.intp]:
+        ids = np.sort(ids)
+        places = self.ids.searchsorted(ids)
+        is_first = np.diff(ids, prepend=0) != 0
+        return places[is_first & (self.ids.searchsorted(ids, side="right") > places)]
+
+    def _open(self, subject: Subject) -> list[WordIndex]:
+        with self._opening:
+            if subject.name not in self._indexes:
+                imports = list(Import.objects.filter(pk__in=self._imports))
+                opened = open_indexes(self._project, subject, imports)
+                self._indexes[subject.name] = opened
+            return self._indexes[subject.name]
+
+
+def _in_order(found: Iterable[Ids]) -> Ids:
+    return np.sort(
+        np.concatenate(list(found)), kind="stable"
+    )  # Quick, if it is sorted.
+
+
+_catalogues: Latest[Catalogue] = Latest(owners=8)
 
 
 def catalogue_of(project: Project) -> Catalogue:
-    imports = project.imports.filter(published=True).order_by("pk")
-    return _cached_catalogue(tuple(imports.values_list("pk", "created_at")))
+    imports = _published_imports(project)
+    ids = [pk for pk, *_ in imports]
+    return _catalogues.get(project.pk, imports, lambda: Catalogue(project, ids))
 
 
-@lru_cache(maxsize=8)
-def _cached_catalogue(imports: tuple[tuple[int, Any], ...]) -> Catalogue:
-    return Catalogue([pk for pk, _ in imports])
-
-
-def value_text(value: object) -> str:
-    """A column's value, as the table shows it and a filter names it."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def _cell(column: str, value: object) -> str:
-    return f"{_AROUND}{fold(column)}{_BETWEEN}{fold(value_text(value))}{_AROUND}"
+@Prepared
+def _published_imports(project: Slot) -> QuerySet[Import, tuple[Any, ...]]:
+    imports = Import.objects.filter(project=project, published=True).order_by("pk")
+    return imports.values_list("pk", "created_at", "passage_count")
 
 
 class _Joined(Aggregate):

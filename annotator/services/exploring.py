@@ -18,6 +18,7 @@ from annotator.services.pool_files import (
     stored_duplicates,
     stored_predictions,
 )
+from annotator.services.testsets import passages_of_test_set
 from annotator.services.versions import find_version
 from modeling.search import terms_in
 
@@ -62,7 +63,7 @@ def _labelled(project: Project) -> Ids:
 
 
 def _unlabelled(project: Project) -> Ids:
-    return _among(catalogue_of(project).ids, _labelled(project), invert=True)
+    return catalogue_of(project).without(_labelled(project))
 
 
 def _disputed(project: Project) -> Ids:
@@ -84,7 +85,8 @@ def _by_model(project: Project) -> Ids:
 
 
 def _reserved(project: Project) -> Ids:
-    return ids_of(project.passages.exclude(side=Side.POOL))
+    sides = project.passages.filter(side=Side.RESERVED), passages_of_test_set(project)
+    return np.concatenate([ids_of(each) for each in sides])
 
 
 STATES: dict[str, tuple[str, Callable[[Project], Ids]]] = {
@@ -115,7 +117,7 @@ def find_passages(project: Project, query: Query) -> Found:
         waiting |= duplicates is None and grouping
         ids = ids[:0] if duplicates is None else _among(duplicates["passage"], ids)
     for allowed in _conditions(project, catalogue, query):
-        ids = _among(ids, allowed)
+        ids = allowed if ids is catalogue.ids else _among(ids, allowed)
     return Found(ids, predictions, duplicates, predicting, waiting, by_words)
 
 
@@ -141,14 +143,17 @@ def suggest_more(project: Project, query: Query, *, offset: int = 0) -> Job:
 
 
 def _conditions(project: Project, catalogue: Catalogue, query: Query) -> Iterator[Ids]:
+    """Each is a part of the catalogue, in its order."""
     if query.like or query.by != "meaning":
         yield from map(catalogue.containing, terms_in(query.text))
     if query.column:
         yield catalogue.with_value(*query.column)
     if query.state:
-        yield STATES[query.state][1](project)
+        ids = STATES[query.state][1](project)
+        yield ids if query.state == "unlabelled" else catalogue.only(ids)
     if query.label:
-        yield ids_of(Passage.objects.filter(final__marks__label=query.label))
+        labelled = Passage.objects.filter(final__marks__label=query.label)
+        yield catalogue.only(ids_of(labelled))
     if query.person:
         # Their skips are of interest only to one who asks for skips.
         skips = query.state == "skipped"
@@ -157,7 +162,8 @@ def _conditions(project: Project, catalogue: Catalogue, query: Query) -> Iterato
             if skips
             else counting_answers()
         )
-        yield ids_of(answers.filter(project=project, author=query.person), "passage")
+        theirs = answers.filter(project=project, author=query.person)
+        yield catalogue.only(ids_of(theirs, "passage"))
 
 
 def _predicted(predictions: Table, query: Query) -> Ids:

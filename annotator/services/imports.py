@@ -22,12 +22,14 @@ from annotator.formats.export import batched
 from annotator.formats.options import ReadOptions
 from annotator.models import Answer, Import, Item, Passage, Project, Source, User
 from annotator.services import reserve
+from annotator.services.batches import take_turn
 from annotator.services.errors import Refused
 from annotator.services.events import counted, listed, record_event
 from annotator.services.files import delete_folder
-from annotator.services.finals import counting_answers, settle_all
+from annotator.services.finals import counting_answers, recount, settle_all
 from annotator.services.jobs import request_job
 from annotator.services.leases import work_remains
+from annotator.services.search_indexes import drop_indexes, index_if_large
 from annotator.services.seats import all_seats
 from annotator.services.sharing import share_import
 from modeling.types import Progress, ignore_progress
@@ -154,6 +156,7 @@ def start_import(
 def publish(origin: Import) -> None:
     """Show all of an import's rows at once, and let them join the loop."""
     project = origin.project
+    take_turn(project)
     origin.published = True
     if origin.report.get("already_here"):
         origin.report["newly_labelled"] = _accept_added_answers(origin)
@@ -162,12 +165,14 @@ def publish(origin: Import) -> None:
         # A pool that comes wholly labelled has nothing that its labels could miss.
         origin.labels_are_random |= not work_remains(project)
         origin.save()
+    recount(project.imports.filter(published=True))
     reserve.settle_sides(origin)
     share_import(origin)
     items = counted(origin.item_count, "item")
     record_event(project, origin.author, f"imported {items} from {_names(origin)}")
     request_job(project, "round")
     request_job(project, "encode")
+    index_if_large(origin)
 
 
 def _names(origin: Import) -> str:
@@ -250,12 +255,14 @@ def undo(origin: Import, progress: Progress = ignore_progress) -> None:
         list(on_other_items.values_list("pk", flat=True)), DELETED_AT_ONCE
     ):
         with transaction.atomic():
+            take_turn(origin.project)
             answers = Answer.objects.filter(pk__in=ids)
             passages = list(answers.values_list("passage", flat=True))
             answers.delete()
             settle_all(passages)
         time.sleep(PAUSE_SECONDS)
     with transaction.atomic():
+        take_turn(origin.project)
         # A label that the lead has since written about is theirs.
         unused = origin.labels.filter(marks=None, rules=None)
         unused.filter(description="", examples="").delete()
@@ -263,6 +270,8 @@ def undo(origin: Import, progress: Progress = ignore_progress) -> None:
         origin.report["undone"] = {"removed": origin.item_count - kept, "kept": kept}
         origin.item_count, origin.passage_count = kept, origin.passages.count()
         origin.save()
+        recount(Import.objects.filter(pk=origin.pk))
         request_job(origin.project, "round")
+    drop_indexes(origin)
     if not kept and origin.files:
         delete_folder(folder_of(origin))

@@ -24,6 +24,7 @@ from annotator.services.errors import Refused
 from annotator.services.events import record_event
 from annotator.services.jobs import request_job
 from annotator.services.leases import open_passages
+from annotator.services.status import progress_of
 from modeling.scoring.certainty import Thresholds, answers_needed
 
 PRECISIONS = [80, 85, 90, 95, 98, 99]  # In percent.
@@ -61,7 +62,7 @@ def standing_of(project: Project) -> Standing:
     card = _card(project)
     found = card.certainties if card else {}
     shares = {int(key): each["share"] for key, each in found.get("offers", {}).items()}
-    rest = the_rest(project).count()
+    rest = progress_of(project).total - _count_answered(project)
     return Standing(
         rest=rest,
         labelled=answers_of_the_model(project).filter(passage__final=None).count(),
@@ -70,6 +71,14 @@ def standing_of(project: Project) -> Standing:
             Offer(p, round(shares.get(p, 0) * rest), answers_needed(p / 100))
             for p in PRECISIONS
         ],
+    )
+
+
+def _count_answered(project: Project) -> int:
+    """All but `the_rest`, which can be a million where these are a few thousand."""
+    by_people = project.answers.current().exclude(source=Source.MODEL)
+    return (
+        Passage.objects.published().filter(pk__in=by_people.values("passage")).count()
     )
 
 

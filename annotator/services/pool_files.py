@@ -1,17 +1,17 @@
 """Arrays about the whole pool. A slow job writes each, and only once it is wanted."""
 
-from functools import lru_cache
 from hashlib import sha256
 from io import BytesIO
-from typing import NamedTuple
+from typing import IO, NamedTuple
 from uuid import uuid4
 
 import numpy as np
-from django.core.files.base import ContentFile
+from django.core.files import File
 from django.core.files.storage import default_storage
 from numpy.typing import NDArray
 
 from annotator.models import Job, PoolFile, Project
+from annotator.services.caching import Latest
 from annotator.services.jobs import is_under_way, request_job
 from annotator.services.versions import current_version
 
@@ -25,6 +25,8 @@ SPAN_PREDICTIONS = [*PREDICTIONS, *((n, np.int64) for n in ("start", "end", "ver
 MOST_TAGGED = 2000
 # A row for each passage that has a near-duplicate. By group.
 DUPLICATES = [("passage", np.int64), ("group", np.int64)]
+
+_tables: Latest[Table] = Latest(owners=16)
 
 
 class Stored(NamedTuple):
@@ -58,14 +60,24 @@ def is_current(project: Project, kind: str, basis: str) -> bool:
 
 def store_table(project: Project, kind: str, basis: str, table: Table) -> None:
     np.save(content := BytesIO(), table)
+    store_file(project, kind, basis, content)
+
+
+def store_file(project: Project, kind: str, basis: str, content: IO[bytes]) -> None:
     name = f"{project.folder}/pool/{uuid4().hex}.npy"
-    path = default_storage.save(name, ContentFile(content.getvalue()))
+    path = default_storage.save(name, File(content))
     old = project.pool_files.filter(kind=kind).first()
     project.pool_files.update_or_create(
         kind=kind, defaults={"basis": basis, "path": path}
     )
     if old:
         default_storage.delete(old.path)
+
+
+def drop_file(project: Project, kind: str) -> None:
+    for file in project.pool_files.filter(kind=kind):
+        file.delete()
+        default_storage.delete(file.path)
 
 
 def latest_table(project: Project, kind: str) -> Table | None:
@@ -76,7 +88,8 @@ def _table_in(file: PoolFile | None) -> Table | None:
     if file is None:
         return None
     try:
-        return _read(file.path)
+        owner = file.project_id, file.kind
+        return _tables.get(owner, file.path, lambda: _read(file.path))
     except (FileNotFoundError, EOFError, ValueError):
         # Replaced a moment ago, left out of a backup, or damaged. It is made again.
         PoolFile.objects.filter(pk=file.pk, path=file.path).delete()
@@ -93,7 +106,6 @@ def _stored(project: Project, kind: str, basis: str) -> Stored:
     return Stored(table, last.is_active)
 
 
-@lru_cache(maxsize=16)
 def _read(path: str) -> Table:
     with default_storage.open(path) as file:
-        return np.load(BytesIO(file.read()))
+        return np.load(file)

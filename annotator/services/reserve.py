@@ -155,6 +155,8 @@ def scoring_passages(project: Project) -> QuerySet[Passage]:
     upcoming = upcoming_passages(project)
     if not (gap := upcoming.first()):
         return labelled.filter(in_run)
+    if not at_random.exists():
+        return labelled.filter(served=True, draw__lt=gap.draw)
     newest = upcoming.order_by("-origin").values_list("origin", flat=True)[0]
     vouched = _labelled_by(at_random.filter(pk__gte=newest))
     return labelled.filter(in_run & Q(draw__lt=gap.draw) | vouched)

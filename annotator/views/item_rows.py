@@ -11,10 +11,10 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from annotator.models import Project, Side
-from annotator.services.catalogue import value_text
 from annotator.services.events import counted
 from annotator.services.exploring import Query
 from annotator.services.listing import Row
+from annotator.services.search_indexes import value_text
 from modeling.search import terms_in
 from modeling.types import Mark
 

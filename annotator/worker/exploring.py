@@ -9,6 +9,7 @@ from annotator.services import pool_files
 from annotator.services.catalogue import Ids
 from annotator.services.leases import open_passages
 from annotator.services.versions import find_version
+from annotator.worker.held_out import pool_for
 from annotator.worker.passages import load_passages
 from annotator.worker.runs import Run
 from annotator.worker.versions import open_model
@@ -28,21 +29,20 @@ def predict_pool(run: Run) -> None:
 
 
 def _classify_all(run: Run, version: ModelVersion) -> None:
-    """The workspace holds no reserved passage, so none of those gets a prediction."""
+    """But for reserved passages, which get no prediction."""
     project = run.project
     if pool_files.is_current(project, "preview", basis := str(version.pk)):
         return
     progress = run.step("Predicting")
     model, workspace = open_model(version), workspace_of(project)
-    same_vectors = version.encoder == workspace.encoder
-    pool = workspace.pool if same_vectors else Pool(workspace.pool.passages)
-    table = []
-    for rows in batched(range(len(workspace.ids)), PASSAGES_AT_ONCE):
-        progress(rows[0], len(workspace.ids))
-        for row, prediction in zip(rows, model.predict(pool.take(rows)), strict=True):
+    ids, table = workspace.whole_pool(), []
+    for done, some in enumerate(batched(ids, PASSAGES_AT_ONCE)):
+        progress(done * PASSAGES_AT_ONCE, len(ids))
+        predictions = model.predict(pool_for(version, workspace, list(some)))
+        for pk, prediction in zip(some, predictions, strict=True):
             labels = [mark.label for mark in prediction.marks] or [pool_files.NO_LABEL]
             sure = certainty_of(prediction)
-            table += [(workspace.ids[row], label, sure) for label in labels]
+            table += [(pk, label, sure) for label in labels]
     pool_files.store_table(
         project, "preview", basis, np.array(table, dtype=pool_files.PREDICTIONS)
     )

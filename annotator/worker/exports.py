@@ -5,7 +5,6 @@ from tempfile import TemporaryFile
 from typing import Any
 from uuid import uuid4
 
-import numpy as np
 from django.core.files import File
 from django.core.files.storage import default_storage
 
@@ -36,16 +35,14 @@ def predictor(project: Project) -> Predict | None:
     if not (version := current_version(project)):
         return None
     # Most exports need no model, and so need not wait for torch to load.
-    from annotator.worker.vectors import load_vectors
+    from annotator.worker.vectors import StoredVectors
     from annotator.worker.versions import open_model
 
     model = open_model(version)
-    ids, vectors = load_vectors(project, version.encoder)
+    vectors = StoredVectors(project, version.encoder)
 
     def predict(passages: Passages) -> dict[int, Prediction]:
-        rows = np.searchsorted(ids, list(passages))
-        are_stored = rows.max() < len(ids) and ids[rows].tolist() == list(passages)
-        stored = vectors[rows].astype(np.float32) if are_stored else None
+        stored = vectors.of(list(passages))
         found = model.predict(Pool(list(passages.values()), stored))
         return dict(zip(passages, found, strict=True))
 

@@ -14,7 +14,7 @@ from annotator.worker.encoders import local_encoder
 from annotator.worker.exploring import load_texts
 from annotator.worker.passages import load_passages
 from annotator.worker.runs import Run
-from annotator.worker.vectors import load_vectors, save_shard
+from annotator.worker.vectors import StoredVectors, save_shard
 from modeling.classifiers.lexicon import Lexicon, count_terms
 from modeling.encoders.catalog import sentence_encoder_beside
 from modeling.encoders.sentences import load_encoder
@@ -55,7 +55,7 @@ def encode_meanings(run: Run) -> None:
     Each job does a turn's worth and asks for the next, so that others get in between.
     """
     project, name = run.project, _encoder_of(run.project)
-    unread = _unread(catalogue_of(project), load_vectors(project, name)[0])
+    unread = _unread(catalogue_of(project), StoredVectors(project, name).ids)
     ids = unread[:ENCODED_A_TURN].tolist()
     if name and (passages := load_passages(Passage.objects.filter(pk__in=ids))):
         progress = run.step(f"Encoding, with {len(unread):,} passages to go")
@@ -84,8 +84,10 @@ def _best(ids: Ids, likeness: NDArray[np.floating]) -> list[int]:
 # The last argument of each only tells the cache when the texts have changed.
 @lru_cache(maxsize=1)
 def _vectors(project: Project, encoder: str, _: object) -> tuple[Ids, Vectors]:
-    ids, vectors = load_vectors(project, encoder)
-    return ids, vectors.astype(np.float32)
+    stored = StoredVectors(project, encoder)
+    if (vectors := stored.of(stored.ids)) is None:
+        raise Refused("The texts are being read again. Try again shortly.")
+    return stored.ids, vectors
 
 
 @lru_cache(maxsize=1)

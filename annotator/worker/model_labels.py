@@ -23,7 +23,7 @@ def label_the_rest(run: Run) -> dict[str, Any]:
     with transaction.atomic():  # Earlier ones were held to another model or precision.
         run.fence()
         model_labels.answers_of_the_model(project).supersede()
-    todo = list(model_labels.the_rest(project).values_list("pk", flat=True))
+    todo = sorted(model_labels.the_rest(project).values_list("pk", flat=True))
     progress = run.step("Labelling")
     labelled = 0
     for number, ids in enumerate(batched(todo, CHUNK)):

@@ -1,7 +1,20 @@
+from collections.abc import Sequence
+
 from django.db.models import QuerySet
 
+from annotator.formats.export import batched
 from annotator.models import Item, Passage
 from modeling import types
+
+IDS_AT_ONCE = 10_000
+
+
+def passages_with(ids: Sequence[int]) -> dict[int, types.Passage]:
+    return {
+        pk: passage
+        for some in batched(sorted(ids), IDS_AT_ONCE)
+        for pk, passage in load_passages(Passage.objects.filter(pk__in=some)).items()
+    }
 
 
 def load_passages(passages: QuerySet[Passage]) -> dict[int, types.Passage]:

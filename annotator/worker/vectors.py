@@ -1,5 +1,6 @@
 """Passages' vectors, kept in the storage a shard at a time."""
 
+import threading
 from collections.abc import Sequence
 from io import BytesIO
 from uuid import uuid4
@@ -14,6 +15,9 @@ from annotator.services.jobs import request_job
 from modeling.types import Vectors
 
 Ids = NDArray[np.int64]
+Shard = NDArray[np.void]
+
+BYTES_HELD = 2**28
 
 
 def save_shard(
@@ -28,27 +32,58 @@ def save_shard(
     project.shards.create(encoder=encoder, path=path)
 
 
-def load_vectors(project: Project, encoder: str) -> tuple[Ids, NDArray[np.float16]]:
-    """Every stored vector of the project, in order of passage id."""
-    shards = [
-        rows
-        for shard in project.shards.filter(encoder=encoder)
-        if (rows := _read(shard)) is not None
-    ]
-    if not shards:
-        return np.empty(0, dtype=np.int64), np.empty((0, 0), dtype=np.float16)
-    rows = np.concatenate(shards)
-    ids, firsts = np.unique(rows["id"], return_index=True)
-    return ids, rows["vector"][firsts]
+class StoredVectors:
+    """Knows where each passage's vector is, and keeps only some shards in memory."""
+
+    def __init__(self, project: Project, encoder: str) -> None:
+        self._shards = list(project.shards.filter(encoder=encoder).order_by("pk"))
+        self._held: dict[int, Shard] = {}
+        self._lock = threading.Lock()
+        self._width = 0
+        each = [self._ids_in(number) for number in range(len(self._shards))]
+        self._starts = np.cumsum([0, *map(len, each)])
+        every = np.concatenate([np.empty(0, dtype=np.int64), *each])
+        self.ids, self._places = np.unique(every, return_index=True)
+
+    def of(self, ids: Sequence[int] | Ids) -> Vectors | None:
+        """None, unless they all have one."""
+        found = self.ids.searchsorted(ids)
+        if (found == len(self.ids)).any() or (self.ids[found] != ids).any():
+            return None
+        places = self._places[found]
+        numbers = self._starts.searchsorted(places, side="right") - 1
+        vectors = np.empty((len(places), self._width), dtype=np.float32)
+        for number in np.unique(numbers).tolist():
+            if (shard := self._shard(number)) is None:
+                return None
+            rows = np.flatnonzero(numbers == number)
+            vectors[rows] = shard["vector"][places[rows] - self._starts[number]]
+        return vectors
+
+    def _ids_in(self, number: int) -> Ids:
+        if (shard := self._shard(number)) is None:
+            return np.empty(0, dtype=np.int64)
+        self._width = shard["vector"].shape[1]
+        return shard["id"].copy()
+
+    def _shard(self, number: int) -> Shard | None:
+        with self._lock:
+            if number not in self._held:
+                if (shard := _read(self._shards[number])) is None:
+                    return None
+                while sum(each.nbytes for each in self._held.values()) > BYTES_HELD:
+                    del self._held[next(iter(self._held))]
+                self._held[number] = shard
+            return self._held[number]
 
 
-def _read(shard: VectorShard) -> NDArray[np.void] | None:
+def _read(shard: VectorShard) -> Shard | None:
     try:
         with default_storage.open(shard.path) as file:
-            return np.load(BytesIO(file.read()))
+            return np.load(file)
     except (FileNotFoundError, EOFError, ValueError):
         # Vectors can be made again, so a damaged shard is only a gap to fill.
-        shard.delete()
+        VectorShard.objects.filter(pk=shard.pk).delete()
         request_job(shard.project, "encode")
         return None
 

@@ -1,21 +1,42 @@
+from tempfile import TemporaryFile
+
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from modeling import search
+from modeling import word_index
 from modeling.duplicates import duplicate_groups
-from modeling.search import Lines, fold, terms_in
+from modeling.search import fold, terms_in
+from modeling.word_index import WordIndex, write_index
 
 letters = "ab é退款😀"
 
 
-@given(st.lists(st.text(letters)), st.text(letters, min_size=1, max_size=3))
-def test_lines_finds_what_python_finds_across_its_blocks(lines, part):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(search, "BYTES_AT_ONCE", 7)
-        found = Lines(enumerate(lines)).containing(part)
+@given(st.lists(st.text(letters).map(fold)), st.text(letters, max_size=6).filter(fold))
+@example(["a ab a b", "b a", "b", "", "a b a"], "b a b")
+def test_the_index_finds_what_python_finds_across_its_segments(lines, typed):
+    with pytest.MonkeyPatch.context() as patch, TemporaryFile() as file:
+        patch.setattr(word_index, "WORDS_A_SEGMENT", 5)
+        write_index(enumerate(map(str.split, lines)), file)
+        index = WordIndex(file)
+    part, numbered = fold(typed), list(enumerate(lines))
+    word = part.split()[0]
 
-    assert found.tolist() == [at for at, line in enumerate(lines) if part in line]
+    assert index.containing(part.split()).tolist() == [
+        at for at, line in numbered if part in line
+    ]
+    assert index.having(word).tolist() == [
+        at for at, line in numbered if word in line.split()
+    ]
+
+
+def test_an_index_that_was_cut_short_anywhere_is_refused():
+    with TemporaryFile() as file:
+        write_index([(1, ["some", "words"])], file)
+        for size in range(file.tell() - 1, -1, -13):
+            file.truncate(size)
+            with pytest.raises(ValueError):
+                WordIndex(file)
 
 
 @pytest.mark.parametrize(

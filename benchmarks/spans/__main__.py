@@ -10,6 +10,7 @@ import time
 from functools import cache, partial
 from pathlib import Path
 from statistics import mean
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from modeling.encoders import tokens
 from modeling.encoders.catalog import default_encoder
 from modeling.loop import run_round
 from modeling.simulation import Document, Split, Stop, replay, score
+from modeling.taggers.fine_tuning import fine_tune
 from modeling.taggers.learner import SpanLearner
 from modeling.taggers.settings import Settings
 from modeling.types import LabelText, Mark
@@ -96,6 +98,34 @@ def active(corpus, seed, *, words_only=False):
     return replay(learner, corpus.labels, corpus.train, budgets, seed=seed)
 
 
+class Recorded(SpanLearner):
+    def fit(self, labels, answers, **options):
+        self.answers = answers
+        return super().fit(labels, answers, **options)
+
+
+def tuned(corpus, seed):
+    """The replay and then the slower tier, whose encoder serves if it validates."""
+    pool, labels = corpus.train.pool, corpus.labels
+    learner = Recorded(pool, encoder=corpus.encoder)
+    budgets = [corpus.budget // 3, corpus.budget]
+    *_, last = replay(learner, labels, corpus.train, budgets, seed=seed)
+    with TemporaryDirectory() as folder:
+        verdict = fine_tune(
+            pool,
+            labels,
+            learner.answers,
+            encoder=corpus.encoder,
+            folder=Path(folder),
+            seed=seed,
+        )
+        print(verdict, flush=True)
+        if verdict.better:
+            anew = SpanLearner(pool, encoder=folder)
+            last = last._replace(model=anew.fit(labels, learner.answers, seed=seed))
+        yield last
+
+
 def passive(corpus, seed, *, words=None, **changes):
     learner = SpanLearner(
         corpus.train.pool, encoder=corpus.encoder, settings=Settings(**changes)
@@ -116,6 +146,7 @@ def baseline(corpus, seed, *, kind, times):
 
 METHODS = {
     "handful": active,
+    "fine-tuned": tuned,
     "words-only": partial(active, words_only=True),
     "crf": partial(baseline, kind=Crf, times=3),
     "transformer": partial(baseline, kind=Transformer, times=2),

@@ -239,7 +239,9 @@ class Method:
         ]
 
     def _needing_a_network(self) -> list[Any]:
-        added = [AUGMENTATIONS[key] for key in self.augmentation]
+        # The default classifier interpolates its own points.
+        keys = () if self.model == "default" else self.augmentation
+        added = [AUGMENTATIONS[key] for key in keys]
         return [
             *(UNLABELLED[key] for key in self.unlabelled),
             *(each for each in added if each.acts_on == "embeddings"),

@@ -1,6 +1,6 @@
 """A labelled text, and the edits that keep its spans true. Light, like `types`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from modeling.types import Mark, Passage
@@ -41,6 +41,10 @@ class Example(NamedTuple):
             for label, start, end in self.marks
             if start is not None and end is not None
         ]
+
+    def is_new(self, real: Container[str]) -> bool:
+        """Whether it says something, and not what a real text does, once stripped."""
+        return self.text.strip() not in real and bool(find_tokens(self.text))
 
     def is_free(self, start: int, end: int) -> bool:
         """Whether a range, or a point, is outside every span."""

@@ -13,7 +13,6 @@ from transformers import AutoModelForCausalLM
 from modeling.augmentation.augmenter import Labelled, Variant
 from modeling.augmentation.examples import Example
 from modeling.augmentation.language_models import batches, load_language_model
-from modeling.types import Model, Pool
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
 PEERS = 3
@@ -51,18 +50,6 @@ class TextWriter:
         )
         written = self.model.spell(ids[:, batch["input_ids"].shape[1] :])
         return [text.partition("\n")[0].strip() for text in written]
-
-
-def fits_its_labels(
-    judge: Model | None, pool: Pool, examples: Sequence[Example]
-) -> list[bool]:
-    """`pool` holds the examples' texts. `judge` learned from real answers alone."""
-    if judge is None:
-        return [False] * len(examples)
-    return [
-        {mark.label for mark in prediction.marks} == example.labels
-        for prediction, example in zip(judge.predict(pool), examples, strict=True)
-    ]
 
 
 def _prompt(examples: list[Example], labelled: Labelled) -> str:

@@ -1,6 +1,6 @@
 """The combined model: the example kernel, the relation module and the class vectors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -35,6 +35,7 @@ EVENNESS = (0.65, 0.85)
 LEAST_TRUST = 0.1
 ANSWER_NOISE = 0.08
 NAME_NOISE = 0.1
+EXTRA_TRUST = 0.5
 MOST_LEFT_OUT = 1000
 SHARPENING = 0.5
 # The first answers are chosen to differ, so they overstate how much is of new classes.
@@ -48,6 +49,7 @@ class Lesson(NamedTuple):
     targets: Vectors  # (examples, classes), 1 or 0
     names: Points
     named: Rows  # (names,), the class of each
+    extras: Sequence[tuple[Points, Vectors]] = ()  # Augmented, with their targets.
 
 
 @dataclass(frozen=True)
@@ -114,20 +116,29 @@ def fit_head(
         Kernel(survey.word_share, smoothing), lesson.examples, lesson.targets, rng
     )
     answered = len(lesson.targets)
-    noise = np.r_[np.full(answered, ANSWER_NOISE), NAME_NOISE / trust**2]
     rows = rng.permutation(answered)[:MOST_LEFT_OUT]
     regression, scores = regress(
-        kernel, examples, targets, noise.astype(np.float32), leave_out=rows, rng=rng
+        kernel, examples, targets, _noise(answered, trust), leave_out=rows, rng=rng
     )
     relation = Relation(torch.from_numpy(lesson.targets.sum(0)), outcome, generator)
     relation.fit(torch.from_numpy(scores), torch.from_numpy(targets[rows]), settings)
+    undiscovered = _undiscovered(lesson.targets, trust)
+    # Extras join only now: among its own copies, no example is truly left out.
+    for points, wanted in lesson.extras:
+        examples, targets = examples + points, np.vstack([targets, wanted])
+        trust = np.append(trust, np.full(len(points), EXTRA_TRUST, dtype=np.float32))
+    if lesson.extras:
+        noise = _noise(answered, trust)
+        regression, _ = regress(
+            kernel, examples, targets, noise, leave_out=rows[:0], rng=rng
+        )
     head = Head(
         outcome,
         known,
         regression,
         relation,
         thresholds=np.zeros(0, dtype=np.float32),
-        undiscovered=_undiscovered(lesson.targets, trust),
+        undiscovered=undiscovered,
         fewest_labels=_fewest_labels(lesson.targets),
     )
     sample = head.probabilities(survey.points[rng.permutation(survey.anchors)[:SAMPLE]])
@@ -149,6 +160,11 @@ def fit_head(
         generator,
     )
     return replace(head, class_vectors=class_vectors, class_vector_share=share)
+
+
+def _noise(answered: int, trust: Vectors) -> Vectors:
+    noise = np.r_[np.full(answered, ANSWER_NOISE), NAME_NOISE / trust**2]
+    return noise.astype(np.float32)
 
 
 def _class_prior(probabilities: Vectors) -> tuple[Vectors, float]:

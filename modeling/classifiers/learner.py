@@ -1,12 +1,14 @@
 """Learn to classify one pool, and choose what to ask about it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 import torch
 from scipy.sparse import csr_array
 
+from modeling.augmentation.blending import blend, draw_recipes
+from modeling.augmentation.extras import NO_EXTRAS, Extras
 from modeling.augmentation.perturbation import perturb
 from modeling.classifiers.class_vectors import Unlabelled, inputs_of
 from modeling.classifiers.head import Head, Lesson, fit_head
@@ -72,12 +74,14 @@ class ClassLearner:
         *,
         seed: int,
         progress: Progress = ignore_progress,
+        extras: Extras = NO_EXTRAS,
     ) -> Classifier | None:
         if not (self.texts and labels):
             return None
         progress(0, 2)
         rows, targets = self.targets(labels, answers)
-        lesson = Lesson(self.survey.points[rows], targets, *self._names(labels))
+        more = list(self._place_extras(extras, labels, rows, targets, seed))
+        lesson = Lesson(self.survey.points[rows], targets, *self._names(labels), more)
         progress(1, 2)
         head = fit_head(
             self.outcome,
@@ -142,6 +146,30 @@ class ClassLearner:
         # An answer whose label has since been deleted says nothing.
         usable = targets.any(axis=1)
         return rows[usable], targets[usable]
+
+    def extra_targets(
+        self, labels: Sequence[LabelText], extras: Extras, *, classes: int
+    ) -> Vectors:
+        """The answers may have a class, "none applies", that the extras lack."""
+        _, targets = self.targets(labels, extras.answers)
+        return np.pad(targets, [(0, 0), (0, classes - targets.shape[1])])
+
+    def _place_extras(
+        self,
+        extras: Extras,
+        labels: Sequence[LabelText],
+        rows: Rows,
+        targets: Vectors,
+        seed: int,
+    ) -> Iterator[tuple[Points, Vectors]]:
+        if texts := [passage.text for passage in extras.pool.passages]:
+            points = self.survey.space.place(
+                texts, vectors_of(extras.pool, self.encoder)
+            )
+            yield points, self.extra_targets(labels, extras, classes=targets.shape[1])
+        for key, chosen in extras.interpolated.items():
+            recipes, mixed = draw_recipes(key, targets[rows.searchsorted(chosen)], seed)
+            yield blend(recipes, self.survey.points[chosen]), mixed
 
     def _names(self, labels: Sequence[LabelText]) -> tuple[Points, Rows]:
         worded = wordings(labels)

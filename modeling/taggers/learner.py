@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 import numpy as np
 
+from modeling.augmentation.extras import NO_EXTRAS, Extras
 from modeling.taggers.model import Tagger
 from modeling.taggers.reading import Reading, read
 from modeling.taggers.sampling import RotatingSample
@@ -42,6 +43,7 @@ class SpanLearner:
         self.settings = settings or Settings()
         self.sample = RotatingSample(pool.passages)
         self._readings: dict[int, Reading] = {}
+        self._extra_readings: dict[Passage, Reading] = {}
         self._lacks_examples = True
 
     def fit(
@@ -51,6 +53,7 @@ class SpanLearner:
         *,
         seed: int,
         progress: Progress = ignore_progress,
+        extras: Extras = NO_EXTRAS,
     ) -> Tagger | None:
         """Return None until an answer has a span."""
         rows = training_rows(self.passages, answers)
@@ -70,8 +73,10 @@ class SpanLearner:
         tags = [self._readings[row].tag(answers[row], kinds) for row in rows]
         if not any(map(np.any, tags)):
             return None
+        more = self._read_extras(extras.pool.passages)
+        tags += [each.tag(extras.answers[row], kinds) for row, each in enumerate(more)]
         network = train(
-            self._read(rows),
+            [*self._read(rows), *more],
             tags,
             [
                 reading
@@ -138,6 +143,13 @@ class SpanLearner:
         readings = read([self.passages[row] for row in missing], self.encoder, progress)
         self._readings.update(zip(missing, readings, strict=True))
         return [self._readings[row] for row in rows]
+
+    def _read_extras(self, passages: Sequence[Passage]) -> list[Reading]:
+        known = self._extra_readings
+        missing = [passage for passage in passages if passage not in known]
+        known.update(zip(missing, read(missing, self.encoder), strict=True))
+        self._extra_readings = {passage: known[passage] for passage in passages}
+        return [known[passage] for passage in passages]
 
 
 def training_rows(passages: Sequence[Passage], answers: Answers) -> list[int]:

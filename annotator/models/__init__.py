@@ -3,6 +3,8 @@
 from annotator.models.accounts import ApiToken, Identity, User
 from annotator.models.answers import Answer, AnswerMark, Lease, Offer, Source
 from annotator.models.curation import BulkChange, Event, Guidelines, PoolFile, Suspect
+from annotator.models.experiments import Comparison, Experiment, Fit, Pretraining
+from annotator.models.installation import BackupHold, Deletion, RequestCount
 from annotator.models.items import Import, Item, Passage, Side
 from annotator.models.jobs import Job, Worker
 from annotator.models.projects import Label, Membership, Project, Role
@@ -15,9 +17,14 @@ __all__ = [
     "Answer",
     "AnswerMark",
     "ApiToken",
+    "BackupHold",
     "BulkChange",
     "Comment",
+    "Comparison",
+    "Deletion",
     "Event",
+    "Experiment",
+    "Fit",
     "Guidelines",
     "HeldOutPredictions",
     "Identity",
@@ -34,7 +41,9 @@ __all__ = [
     "Offer",
     "Passage",
     "PoolFile",
+    "Pretraining",
     "Project",
+    "RequestCount",
     "Role",
     "Rule",
     "Scorecard",

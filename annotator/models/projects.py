@@ -33,6 +33,8 @@ class Project(models.Model):
     known_percent = models.PositiveSmallIntegerField(default=0)  # Of what is served.
     allows_overlap = models.BooleanField(default=False)  # Of spans, and nesting too.
     links_mentions = models.BooleanField(default=False)
+    method = models.JSONField(default=dict, blank=True)  # See `services.methods`.
+    method_options = models.JSONField(default=dict, blank=True)  # Files, model names.
     is_sample = models.BooleanField(default=False)
     salt = models.CharField(max_length=32, default=new_salt, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -14,6 +14,7 @@ class ModelVersion(models.Model):
     number = models.PositiveIntegerField()
     folder = models.TextField(blank=True)  # In the storage; empty once pruned.
     encoder = models.TextField(blank=True)  # Empty: word counts only.
+    method = models.JSONField(default=dict)  # A `modeling.methods.Method`.
     seed = models.PositiveIntegerField()
     trained_on = models.PositiveIntegerField()  # Labelled passages.
     inputs_digest = models.CharField(max_length=64)  # The same inputs, the same model.

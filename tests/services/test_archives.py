@@ -22,12 +22,13 @@ pytestmark = pytest.mark.django_db
 
 LEFT_BEHIND = {
     "the installation's own": "User ApiToken Identity Membership Invitation Worker",
-    "work in hand": "Job Lease Offer LabelSearch BulkChange",
+    "its processes' own": "BackupHold Deletion RequestCount",
+    "work in hand": "Job Lease Offer LabelSearch BulkChange Pretraining Comparison Fit",
     "worked out again": "ModelVersion VectorShard HeldOutPredictions Scorecard Suspect "
     "PoolFile TeamReport",
 }
 SETTINGS_LEFT_BEHIND = {
-    "the installation's own": "id created_at wanted_encoder",
+    "the installation's own": "id created_at wanted_encoder method_options",
     "worked out again": "reserved_every needs_second_label encoder tuned_encoder "
     "tuned_on",
 }

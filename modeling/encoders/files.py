@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,12 @@ def encoder_folder(name: str) -> Path:
             f"The encoder {name} has no model.safetensors, and other weight files "
             "can run code when opened. Choose a model that has one."
         )
+    for file in _named_weights(folder):
+        if not file.endswith((".safetensors", ".safetensors.index.json")):
+            raise EncoderUnavailable(
+                f"The encoder {name} keeps weights in {file}, which is not safetensors "
+                "and can run code when opened. Choose another model."
+            )
     return folder
 
 
@@ -70,6 +77,25 @@ def read_settings(folder: Path, file: str) -> dict[str, Any]:
     """Read one of the optional files that sentence-transformers adds to a model."""
     path = folder / file
     return json.loads(path.read_bytes()) if path.exists() else {}
+
+
+def _named_weights(folder: Path) -> list[str]:
+    """transformers opens what these settings name, even when asked for safetensors."""
+    named = []
+
+    def note(settings: dict[str, Any]) -> dict[str, Any]:
+        named.append(settings.get("transformers_weights"))
+        if isinstance(shards := settings.get("weight_map"), dict):
+            named.extend(shards.values())
+        return settings
+
+    for path in (
+        *folder.glob("config*.json"),
+        *folder.rglob("*.safetensors.index.json"),
+    ):
+        with suppress(ValueError):  # Opening the model will tell of it.
+            json.loads(path.read_bytes(), object_hook=note)
+    return [str(file) for file in named if file]
 
 
 def _cached(name: str) -> Path | None:

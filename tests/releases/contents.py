@@ -1,0 +1,51 @@
+"""Print, as JSON, what the installation in the environment exports and predicts."""
+
+import json
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import django
+
+PREDICTED = 8
+
+
+def exported(project):
+    from django.core.management import call_command
+
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "rows.jsonl")
+        call_command("export", project.name, "--all", output=path)
+        return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def contents_of(project):
+    from annotator.worker.predictions import predict_with
+    from annotator.worker.vectors import StoredVectors
+
+    rows = exported(project)
+    texts = [row["text"] for row in rows[-PREDICTED:]]
+    vectors = StoredVectors(project, project.encoder)
+    return {
+        "rows": rows,
+        "predictions": [
+            predict_with(version, texts)
+            for version in project.versions.order_by("number")
+        ],
+        "encoded": vectors.ids.tolist(),
+        "last_vector": vectors.of(vectors.ids[-1:]).tolist(),
+    }
+
+
+def main():
+    os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
+    django.setup()
+    from annotator.management.base import migrate_if_needed
+    from annotator.models import Project
+
+    migrate_if_needed()
+    print(json.dumps({each.kind: contents_of(each) for each in Project.objects.all()}))
+
+
+if __name__ == "__main__":
+    main()

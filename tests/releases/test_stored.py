@@ -1,0 +1,136 @@
+"""What each release stored opens whole today, and predicts what it did then."""
+
+import json
+import sqlite3
+import subprocess
+import sys
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from django.core.management import call_command
+
+import modeling
+from annotator.models import Project
+from tests import daemons
+from tests.releases.contents import exported
+from tests.server import environment, handful
+
+HERE = Path(__file__).parent
+# An encoder runs in bfloat16, 8-bit integers or float32, as the processor allows.
+WORDS_ALONE, WITH_AN_ENCODER = 0.001, 0.1
+
+
+@pytest.fixture(params=sorted(HERE.glob("*.zip")), ids=lambda path: path.stem)
+def release(request, tmp_path):
+    with zipfile.ZipFile(request.param) as stored:
+        stored.extractall(tmp_path)
+    return tmp_path
+
+
+def stored_contents(release):
+    return json.loads((release / "contents.json").read_bytes())
+
+
+def assert_same_predictions(now, then, tolerance):
+    for new, old in zip(now, then, strict=True):
+        if "confidence" in old:
+            old = old | {"confidence": pytest.approx(old["confidence"], abs=tolerance)}
+        assert {key: new[key] for key in old} == old
+
+
+def assert_same_rows(now, then):
+    """More keys may follow in a later release."""
+    assert [{key: a[key] for key in b} for a, b in zip(now, then, strict=True)] == then
+
+
+def assert_opens_whole(release, data, **env):
+    command = [sys.executable, HERE / "contents.py"]
+    today = json.loads(subprocess.check_output(command, env=environment(data, **env)))
+    for kind, then in stored_contents(release).items():
+        now = today[kind]
+        assert_same_rows(now["rows"], then["rows"])
+        assert now["encoded"] == then["encoded"]
+        assert now["last_vector"] == then["last_vector"]
+        for models in zip(
+            now["predictions"],
+            then["predictions"],
+            [WORDS_ALONE, WITH_AN_ENCODER],
+            strict=True,
+        ):
+            assert_same_predictions(*models)
+
+
+def rows_of(data, queries=None):
+    """By query. Without queries: every column of every table of the app."""
+    with closing(sqlite3.connect(data / "handful.sqlite3")) as database:
+        if queries is None:
+            queries = [
+                f'SELECT {columns} FROM "{table}" ORDER BY 1'
+                for table, columns in database.execute(
+                    """SELECT t.name, group_concat('"' || c.name || '"')
+                    FROM sqlite_master t, pragma_table_info(t.name) c
+                    WHERE t.type = 'table' AND t.name GLOB 'annotator_*' GROUP BY 1"""
+                )
+            ]
+        return {query: database.execute(query).fetchall() for query in queries}
+
+
+def test_its_data_folder_is_migrated_with_every_row_and_model(release):
+    before = rows_of(release / "data")
+    assert sum(map(len, before.values())) > 1000
+
+    assert_opens_whole(release, release / "data")
+
+    assert rows_of(release / "data", before) == before
+
+
+def test_its_data_folder_moves_to_postgresql_and_a_bucket(release, s3):
+    backup, new = release / "backup.zip", release / "new"
+    handful(release / "data", "backup", backup, check=True)
+    with daemons.postgresql() as database:
+        env = s3.env | {
+            "DATABASE_URL": database.url,
+            "STORAGE_URL": f"s3://handful/{release.name}",
+        }
+        handful(new, "restore", backup, env=env, check=True)
+
+        assert_opens_whole(release, new, **env)
+    assert not (new / "files").exists()
+    assert not (new / "handful.sqlite3").exists()
+
+
+def test_its_database_is_migrated_when_a_backup_of_it_is_restored(release):
+    with zipfile.ZipFile(backup := release / "backup.zip", "w") as archive:
+        archive.writestr("handful-backup.json", '{"format": 1}')
+        archive.write(release / "data/handful.sqlite3", "handful.sqlite3")
+
+    with daemons.postgresql() as database:
+        env = {"DATABASE_URL": database.url}
+        result = handful(release / "new", "restore", backup, env=env)
+
+    assert result.stdout == "Restored 3 projects and 2 accounts.\n", result.stderr
+
+
+@pytest.mark.parametrize("kind", ["multilabel", "spans"])
+def test_its_exported_model_predicts_the_same(release, kind):
+    then = stored_contents(release)[kind]["predictions"][-1]
+
+    now = modeling.load(release / f"{kind}-model").predict([r["text"] for r in then])
+
+    assert_same_predictions(now, then, WITH_AN_ENCODER)
+
+
+def test_its_project_archives_are_restored(release, db):
+    for kind, then in stored_contents(release).items():
+        call_command("restore", release / f"{kind}.handful.zip")
+
+        project = Project.objects.get(kind=kind)
+        assert_same_rows(without_ids(exported(project)), without_ids(then["rows"]))
+        assert project.comments.get().text == "Not sure of this one ✋"
+
+
+def without_ids(rows):
+    """The samples have no ids of their own, and an archive's rows get new ones."""
+    return [{key: row[key] for key in row.keys() - {"id"}} for row in rows]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from modeling.augmentation.extras import LearnerOfExtras
 from modeling.methods import DEFAULT, MODELS, Method
 from modeling.model_files import read_manifest
 from modeling.passages import cut_passages
@@ -36,17 +37,22 @@ def make_learner(
 ) -> Learner:
     """With no encoder, a model that needs one gives way to the default on words."""
     method.check(task)
-    return _learner_of_model(task, pool, encoder, method)
+    learner = _learner_of_model(task, pool, encoder, method)
+    if not method.augmentation:
+        return learner
+    from modeling.augmentation.learner import AugmentedLearner
+
+    return AugmentedLearner(learner, task, pool, encoder=encoder, method=method)
 
 
 def _learner_of_model(
     task: Task, pool: Pool, encoder: str | None, method: Method
-) -> Learner:
+) -> LearnerOfExtras:
     can_read = encoder or method.bert_model or not MODELS[method.model].needs_encoder
     if method.model != "default" and can_read:
-        from modeling.toolbox.assembly import toolbox_learner
+        from modeling.toolbox.learner import ToolboxLearner
 
-        return toolbox_learner(task, pool, encoder=encoder, method=method)
+        return ToolboxLearner(task, pool, encoder=encoder, method=method)
     if task == "spans":
         from modeling.taggers.learner import SpanLearner
 
@@ -58,7 +64,12 @@ def _learner_of_model(
 
 def load_model(folder: Path, *, encoder: str | None = None) -> Model:
     """`encoder` replaces the name stored with the model, for one that has moved."""
-    if read_manifest(folder)["task"] == "spans":
+    manifest = read_manifest(folder)
+    if "model" in manifest:
+        from modeling.toolbox.model import ToolboxModel
+
+        return ToolboxModel.load(folder, encoder=encoder)
+    if manifest["task"] == "spans":
         from modeling.taggers.model import Tagger
 
         return Tagger.load(folder, encoder=encoder)

@@ -52,3 +52,23 @@ def prior_loss(probabilities: Tensor, prior: Tensor) -> Tensor:
     """
     mean = probabilities.mean(dim=0)
     return (mean * torch.log(mean / prior + 1e-8)).sum()
+
+
+def divergence_loss(target: Tensor, log_probabilities: Tensor) -> Tensor:
+    """KL divergence from `target`, which is log-probabilities too: (items, classes)."""
+    return (target.exp() * (target - log_probabilities)).sum(dim=-1).mean()
+
+
+def confident_loss(
+    beliefs: Tensor, log_probabilities: Tensor, *, threshold: float, temperature: float
+) -> Tensor:
+    """Teach a noisy view what the clean one is sure of (Xie et al. 2020).
+
+    Both are (items, classes) log-probabilities. A temperature near 0 makes `beliefs`
+    hard labels (Lee 2013). No gradient flows into them.
+    """
+    beliefs = beliefs.detach()
+    sure = beliefs.amax(dim=-1).exp() >= threshold
+    targets = (beliefs / temperature).softmax(dim=-1)
+    # Averaged over the whole batch, the term stays small while few items pass.
+    return -((targets * log_probabilities).sum(dim=-1) * sure).mean()

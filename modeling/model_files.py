@@ -28,5 +28,11 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
+def encoder_of(manifest: dict[str, Any], offered: str | None) -> str:
+    """`offered` is the project's encoder, which a model with its own has no use for."""
+    stored = manifest["encoder"] or ""
+    return offered if offered and stored and not manifest.get("own_encoder") else stored
+
+
 def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
     (folder / MANIFEST).write_text(json.dumps({**manifest, "format": FORMAT}, indent=1))

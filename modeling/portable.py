@@ -9,7 +9,7 @@ from typing import Any
 
 from modeling.encoders.files import copy_encoder, encoder_folder
 from modeling.learners import load_model, passages_of
-from modeling.model_files import read_manifest, write_manifest
+from modeling.model_files import encoder_of, read_manifest, write_manifest
 from modeling.types import Model, Pool, Prediction, Task
 
 ENCODER_FOLDER = "encoder"
@@ -52,9 +52,9 @@ def bundle(
     """
     manifest = read_manifest(model_folder)
     if manifest["encoder"]:
-        source = encoder_folder(encoder or manifest["encoder"])
+        source = encoder_folder(encoder_of(manifest, encoder))
         copy_encoder(source, target / ENCODER_FOLDER)
-        manifest["encoder"] = ENCODER_FOLDER
+        manifest |= {"encoder": ENCODER_FOLDER, "own_encoder": False}
     if label_names is not None:
         manifest["labels"] = [
             {"id": label["id"], "name": label_names.get(label["id"])}

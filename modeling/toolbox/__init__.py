@@ -1,0 +1,1 @@
+"""The classifiers that a project can choose in place of the default."""

@@ -1,12 +1,15 @@
-"""Real PostgreSQL and Redis servers, each in a folder of its own on a free port."""
+"""Real PostgreSQL, Redis and S3 servers, each in a folder of its own on a free port."""
 
 import os
 import shutil
 import socket
 import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import httpx
 
 from tests.server import wait_until
 from tests.shared_files import skip_without
@@ -24,7 +27,7 @@ class Daemon:
 
 
 @contextmanager
-def postgresql():
+def postgresql(within=None):
     # Debian keeps the server's programs off PATH.
     found = shutil.which("pg_ctl") or max(
         Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None
@@ -33,7 +36,7 @@ def postgresql():
         skip_without("PostgreSQL")
     owner = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
     port = free_port()
-    with TemporaryDirectory(prefix="handful-postgresql-") as folder:
+    with TemporaryDirectory(prefix="handful-postgresql-", dir=within) as folder:
         if owner:
             shutil.chown(folder, owner)
 
@@ -55,22 +58,50 @@ def postgresql():
 def redis():
     if not shutil.which("redis-server"):
         skip_without("Redis")
-    port, processes = free_port(), []
+    port = free_port()
+    command = [*f"redis-server --bind 127.0.0.1 --port {port} --save".split(), ""]
+    yield from _running(_program(command, port, f"redis://127.0.0.1:{port}/0"))
 
-    def listens():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+@contextmanager
+def s3():
+    """moto's server, with one bucket. `env` sends a process to it, and nowhere else."""
+    port = free_port()
+    command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
+    daemon = _program(command, port, f"http://127.0.0.1:{port}")
+    daemon.env = {
+        "STORAGE_URL": "s3://handful/a-folder",
+        "AWS_ENDPOINT_URL": daemon.url,
+        "AWS_ACCESS_KEY_ID": "tests",
+        "AWS_SECRET_ACCESS_KEY": "tests",
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "no_proxy": "127.0.0.1",
+    }
+    with contextmanager(_running)(daemon):
+        made = httpx.put(f"{daemon.url}/handful", timeout=120, trust_env=False)
+        made.raise_for_status()
+        yield daemon
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def _program(command, port, url):
+    processes = []
 
     def start():
-        command = f"redis-server --bind 127.0.0.1 --port {port} --save".split()
-        processes.append(subprocess.Popen([*command, ""], stdout=subprocess.DEVNULL))
-        wait_until(listens)
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        processes.append(subprocess.Popen(command, **quiet))
+        wait_until(lambda: listens(port))
 
     def stop():
         processes[-1].kill()
         processes[-1].wait()
 
-    yield from _running(Daemon(f"redis://127.0.0.1:{port}/0", start, stop))
+    return Daemon(url, start, stop)
 
 
 def _running(daemon):

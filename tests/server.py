@@ -14,7 +14,7 @@ PASSWORD = "a long test password"
 
 def environment(data, **more):
     """Only what a test names may point it at another database or broker."""
-    ours = ("DATABASE_URL", "BROKER_URL", "DJANGO_SETTINGS_MODULE")
+    ours = ("DATABASE_URL", "BROKER_URL", "STORAGE_URL", "DJANGO_SETTINGS_MODULE")
     kept = {key: value for key, value in os.environ.items() if key not in ours}
     return kept | {"HANDFUL_DATA": str(data)} | more
 
@@ -39,12 +39,13 @@ def wait_until(condition, seconds=240):
 
 
 class Server:
-    def __init__(self, data, *arguments, **env):
+    def __init__(self, data, *arguments, stderr=None, **env):
         self.data = data
         self.process = subprocess.Popen(
             [sys.executable, "-m", "annotator", "serve", "--port", "0", *arguments],
             env=environment(data, **env),
             stdout=subprocess.PIPE,
+            stderr=stderr,
             text=True,
         )
         self.url = re.search(r"https?://[^/]+", self.process.stdout.readline())[0]

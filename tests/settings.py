@@ -9,6 +9,7 @@ from tests.daemons import postgresql
 
 _data = tempfile.TemporaryDirectory(prefix="handful-tests-")
 os.environ["HANDFUL_DATA"] = _data.name
+os.environ.pop("STORAGE_URL", None)
 if os.environ.get("HANDFUL_TEST_DATABASE") == "postgresql":
     _servers = ExitStack()
     atexit.register(_servers.close)

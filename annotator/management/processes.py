@@ -1,12 +1,17 @@
 """The processes that `handful serve` keeps alive beside itself."""
 
+import logging
 import os
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
+
+from annotator.monitoring.logs import facts
+
+logger = logging.getLogger(__name__)
 
 CHECK_SECONDS = 2
 
@@ -28,17 +33,28 @@ class Child(NamedTuple):
 
 
 @contextmanager
-def supervised(children: Sequence[Child]) -> Iterator[None]:
-    running = [child.start() for child in children]
+def supervised(
+    children: Sequence[Child], prepare: Callable[[], None] | None
+) -> Iterator[None]:
+    """They start after `prepare`, and the caller waits for neither."""
+    running: list[subprocess.Popen[bytes]] = []
     stopping = threading.Event()
 
-    def restart_the_dead() -> None:
+    def keep_alive() -> None:
+        try:
+            if prepare:
+                prepare()
+        except Exception as error:
+            logger.warning("The processes start unprepared: %s", error)
+        running.extend(child.start() for child in children)
         while not stopping.wait(CHECK_SECONDS):
             for place, child in enumerate(children):
-                if running[place].poll() is not None:
+                if (status := running[place].poll()) is not None:
+                    about = facts(command=" ".join(child.arguments), status=status)
+                    logger.warning("A process ended, and is started again", extra=about)
                     running[place] = child.start()
 
-    supervisor = threading.Thread(target=restart_the_dead, daemon=True)
+    supervisor = threading.Thread(target=keep_alive, daemon=True)
     supervisor.start()
     try:
         yield

@@ -35,7 +35,18 @@ def step_bar() -> Iterator[Callable[[str, int, int], None]]:
 
 
 @contextmanager
-def progress_bar(description: str) -> Iterator[Progress]:
+def steps() -> Iterator[Callable[[str], Progress]]:
+    """Name each step as it starts, and get a way to report its progress."""
     with step_bar() as show:
-        show(description, 0, 0)
-        yield lambda done, total: show(description, done, total)
+
+        def start(description: str) -> Progress:
+            show(description, 0, 0)
+            return lambda done, total: show(description, done, total)
+
+        yield start
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Progress]:
+    with steps() as step:
+        yield step(description)

@@ -5,8 +5,11 @@ client takes it, so a slow client holds up nobody, with a proxy in front or with
 """
 
 import gc
+import os
 import socket
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.conf import settings
@@ -47,7 +50,16 @@ class WebServer:
 
     def run(self) -> None:
         gc.freeze()  # Or a request now and then waits for a sweep of all of Django.
+        gc.enable()
         self._server.run()
+
+
+@contextmanager
+def shared_counters() -> Iterator[None]:
+    """Where all web processes count requests. The library looks as it is imported."""
+    with TemporaryDirectory(prefix="handful-metrics-") as folder:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        yield
 
 
 def _proxy_options() -> dict[str, Any]:

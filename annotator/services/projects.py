@@ -1,12 +1,11 @@
 from collections.abc import Iterable
-from functools import partial
 
 from django.db import IntegrityError, transaction
 
 from annotator.models import Project, Role, User
+from annotator.services.deletions import delete_files_of
 from annotator.services.encoders import want_encoder
 from annotator.services.errors import Refused
-from annotator.services.files import delete_folder
 from annotator.services.labels import add_labels
 
 NAME_LENGTH = 100
@@ -82,5 +81,8 @@ def project_named(name: str) -> Project:
 
 @transaction.atomic
 def delete_project(project: Project) -> None:
-    transaction.on_commit(partial(delete_folder, project.folder))
+    delete_files_of(project)
+    # Both wait for a job that is publishing, and stop any other from adding rows.
+    project.jobs.all().delete()
+    list(Project.objects.filter(pk=project.pk).select_for_update())
     project.delete()

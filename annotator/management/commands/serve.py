@@ -1,5 +1,7 @@
 import signal
+import sys
 from argparse import SUPPRESS, ArgumentParser
+from contextlib import nullcontext
 from typing import Any
 
 from django.conf import settings
@@ -7,7 +9,7 @@ from django.urls import reverse
 
 from annotator.management.base import HandfulCommand
 from annotator.management.processes import Child, end_with_parent, supervised
-from annotator.management.web import WebServer
+from annotator.management.web import WebServer, shared_counters
 from annotator.services.accounts import needs_admin, setup_token
 from annotator.services.errors import Refused
 from annotator.services.jobs import QUEUES
@@ -50,15 +52,19 @@ class Command(HandfulCommand):
             return
         if not 1 <= processes <= MAX_PROCESSES:
             raise Refused(f"--processes must be from 1 to {MAX_PROCESSES}.")
-        server = _listen(host, port)
-        children = [_sibling_of(server)] * (processes - 1)
         # SIGINT too: a shell starts its background jobs with it ignored.
         for stop in signal.SIGINT, signal.SIGTERM:
             signal.signal(stop, signal.default_int_handler)
-        with supervised(children if no_workers else children + _workers()):
-            port = server.sockets[0].getsockname()[1]
-            self._announce(settings.PUBLIC_URL or f"http://{host}:{port}")
-            server.run()
+        with shared_counters() if settings.METRICS_TOKEN else nullcontext():
+            server = _listen(host, port)
+            children = [_sibling_of(server)] * (processes - 1)
+            if not no_workers:
+                children += [Child(["worker", q, "--until-input-ends"]) for q in QUEUES]
+            reverse("sign-in")  # Loads every page while no child competes for a core.
+            with supervised(children, None if no_workers else _prepare_broker):
+                port = server.sockets[0].getsockname()[1]
+                self._announce(settings.PUBLIC_URL or f"http://{host}:{port}")
+                server.run()
 
     def _announce(self, address: str) -> None:
         lines = [f"Handful is at {address}/"]
@@ -67,7 +73,8 @@ class Command(HandfulCommand):
             lines.append(f"Create the admin account, once, at {link}")
         self.stdout.write("\n".join(lines))
         self.stdout.flush()
-        self.stderr.write("Ctrl-C stops it.")
+        if sys.stderr.isatty():  # Else it is a log, perhaps of JSON.
+            self.stderr.write("Ctrl-C stops it.")
 
 
 def _listen(host: str, port: int) -> WebServer:
@@ -90,8 +97,7 @@ def _sibling_of(server: WebServer) -> Child:
     return Child(["serve", "--inherit", *map(str, descriptors)], descriptors)
 
 
-def _workers() -> list[Child]:
+def _prepare_broker() -> None:
     from annotator import broker  # Slow to import.
 
     broker.tidy(QUEUES)  # Workers that start together would race to create its tables.
-    return [Child(["worker", queue, "--until-input-ends"]) for queue in QUEUES]

@@ -9,12 +9,12 @@ from typing import Any
 from annotator.management.base import HandfulCommand
 from annotator.management.processes import end_with_parent
 from annotator.services.jobs import INTERACTIVE, QUEUES, ROUNDS, SLOW
+from annotator.worker.housekeeping import keep_house_forever
 from annotator.worker.sweeper import sweep_forever
+from annotator.worker.turns import THREADS
 
 # Pages come first, then quick rounds, then whatever can wait.
 NICENESS = {INTERACTIVE: 2, ROUNDS: 5, SLOW: 15}
-# Rounds take turns, so each is quick. A new import is encoded beside a fine-tuning.
-THREADS = {INTERACTIVE: 4, ROUNDS: 1, SLOW: 2}
 
 
 class Command(HandfulCommand):
@@ -37,6 +37,7 @@ class Command(HandfulCommand):
         if until_input_ends:
             end_with_parent()
         threading.Thread(target=sweep_forever, args=[queue], daemon=True).start()
+        threading.Thread(target=keep_house_forever, daemon=True).start()
         if queue == ROUNDS:  # So that the first round does not wait for torch.
             import_module("modeling.classifiers.learner")
             gc.freeze()  # Sweeping torch's objects takes 0.3 s, at times under a lock.

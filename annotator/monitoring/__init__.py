@@ -1,0 +1,1 @@
+"""What an operator sees: logs, a health check and metrics."""

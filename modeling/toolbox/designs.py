@@ -34,20 +34,19 @@ class Design:
     most_read: int = 30_000  # Of the pool, to learn from and to choose among.
 
     def network(self, reader: Reader, task: Task, classes: int, seed: int) -> Network:
-        outcome = OUTCOMES[task]
         # Layers draw their first weights from torch's global generator.
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
             embedder = reader.embedder()
-            head = self.head(
-                embedder.width, classes, intercept=outcome.line(classes)[1]
-            )
-        return Network(embedder, head, exclusive=outcome.exclusive).to(best_device())
+            head = self.head(embedder.width, classes)
+        return Network(embedder, head, exclusive=OUTCOMES[task].exclusive).to(
+            best_device()
+        )
 
 
 _QUICK = Schedule(200, labelled_batch=64, unlabelled_batch=192, rate=1e-3)
 _HIERARCHY = Schedule(150, labelled_batch=32, unlabelled_batch=64, rate=1e-3)
-_FINE_TUNING = Schedule(60, labelled_batch=16, unlabelled_batch=16, rate=5e-5)
+_FINE_TUNING = Schedule(100, labelled_batch=16, unlabelled_batch=16, rate=5e-5)
 
 DESIGNS = {
     "head": Design(VectorReader, _QUICK),

@@ -13,10 +13,10 @@ RELATION_UNITS = 16
 class Head(nn.Module):
     """A linear layer."""
 
-    def __init__(self, width: int, classes: int, *, intercept: float = 0.0) -> None:
+    def __init__(self, width: int, classes: int) -> None:
         super().__init__()
         self.vectors = nn.Parameter(torch.zeros(classes, width))
-        self.bias = nn.Parameter(torch.full((classes,), intercept))
+        self.bias = nn.Parameter(torch.zeros(classes))
 
     def forward(self, embeddings: Tensor) -> Tensor:
         return SCALE * embeddings @ self.vectors.T + self.bias
@@ -38,8 +38,8 @@ class RelationHead(Head):
 
     sums: Tensor
 
-    def __init__(self, width: int, classes: int, *, intercept: float = 0.0) -> None:
-        super().__init__(width, classes, intercept=intercept)
+    def __init__(self, width: int, classes: int) -> None:
+        super().__init__(width, classes)
         self.register_buffer("sums", torch.zeros(classes, width))
         self.hidden = nn.Linear(width, RELATION_UNITS)
         self.output = nn.Parameter(torch.zeros(RELATION_UNITS))

@@ -88,6 +88,8 @@ class Training:
             lambda at: min((at + 1) / (WARM_UP * steps), 2 - 2 * at / steps, 1),
         )
         self._study()
+        if not self.network.exclusive:
+            self._start_at_base_rates()
         for step in range(steps):
             if step == start and self.lesson.terms:
                 self._begin_terms()
@@ -104,6 +106,12 @@ class Training:
             if (steps - 1 - step) % max(1, steps // CHECKS) == 0 and not self._check():
                 progress(steps, steps)
                 return
+
+    @torch.no_grad()
+    def _start_at_base_rates(self) -> None:
+        """Else the first steps go on learning that most labels seldom apply."""
+        shares = torch.from_numpy(self.chances @ self.lesson.targets)
+        self.network.head.bias.copy_(shares.logit(eps=1e-3))
 
     def _labelled_loss(self) -> Tensor:
         network = self.network

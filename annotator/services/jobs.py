@@ -32,6 +32,9 @@ class Kind:
 KINDS = {
     "import": Kind("Importing", INTERACTIVE, "annotator.worker.imports.import_files"),
     "undo-import": Kind("Undoing", INTERACTIVE, "annotator.worker.imports.undo_import"),
+    "delete": Kind(
+        "Deleting", INTERACTIVE, "annotator.worker.deleting.delete_large_project"
+    ),
     "export": Kind("Exporting", INTERACTIVE, "annotator.worker.exports.export_file"),
     "review-hiding": Kind(
         "Looking for names", INTERACTIVE, "annotator.worker.exports.review_hiding"
@@ -41,6 +44,12 @@ KINDS = {
     ),
     "round": Kind("Training", ROUNDS, "annotator.worker.rounds.run_quick_round"),
     "encode": Kind("Reading the texts", SLOW, "annotator.worker.encoding.encode_pool"),
+    "encode-shard": Kind(
+        "Reading the texts", SLOW, "annotator.worker.encoding.encode_shard"
+    ),
+    "index": Kind(
+        "Preparing the search", INTERACTIVE, "annotator.worker.indexing.index_import"
+    ),
     "score": Kind("Scoring", SLOW, "annotator.worker.scoring.score_slowly"),
     "label-rest": Kind(
         "Labelling the rest", SLOW, "annotator.worker.model_labels.label_the_rest"
@@ -48,17 +57,37 @@ KINDS = {
     "mistakes": Kind(
         "Looking for mistakes", SLOW, "annotator.worker.mistakes.find_mistakes"
     ),
+    "disguise": Kind(
+        "Preparing known answers",
+        SLOW,
+        "annotator.worker.known_answers.suggest_for_known_answers",
+        shown=False,
+    ),
+    "meanings": Kind(
+        "Reading for search", SLOW, "annotator.worker.likeness.encode_meanings"
+    ),
     "preview": Kind("Previewing", SLOW, "annotator.worker.exploring.predict_pool"),
     "duplicates": Kind(
         "Finding duplicates", INTERACTIVE, "annotator.worker.exploring.find_duplicates"
     ),
     "similar": Kind(
-        "Searching", INTERACTIVE, "annotator.worker.exploring.find_similar", shown=False
+        "Searching", INTERACTIVE, "annotator.worker.likeness.find_similar", shown=False
     ),
     "team": Kind(
         "Measuring agreement", ROUNDS, "annotator.worker.team.measure_team", shown=False
     ),
     "tune": Kind("Fine-tuning", SLOW, "annotator.worker.tuning.tune_encoder"),
+    "fit": Kind(
+        "Training the model", SLOW, "annotator.worker.slow_models.fit_slow_model"
+    ),
+    "pretrain": Kind("Pretraining", SLOW, "annotator.worker.pretraining.pretrain"),
+    "compare": Kind("Comparing methods", SLOW, "annotator.worker.comparing.compare"),
+    "augmentation": Kind(
+        "Previewing",
+        SLOW,
+        "annotator.worker.augmentation.preview_augmentations",
+        shown=False,
+    ),
     "predict": Kind(
         "Predicting", INTERACTIVE, "annotator.worker.predictions.predict", shown=False
     ),
@@ -115,6 +144,11 @@ def ask_worker(project: Project, kind: str, **options: Any) -> Any:
 def retry_job(project: Project, job_id: int) -> Job:
     job = get_object_or_404(project.jobs, pk=job_id, state=Job.State.FAILED)
     return request_job(project, job.kind, subject=job.subject, options=job.options)
+
+
+def cancel_jobs(project: Project, kind: str) -> None:
+    """One that is running finds its row gone at its next heartbeat, and stops."""
+    project.jobs.filter(kind=kind).exclude(state=Job.State.DONE).delete()
 
 
 def wake(queue: str) -> None:

@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from uuid import uuid4
 
 from django.db import IntegrityError, transaction
 
@@ -6,10 +7,12 @@ from annotator.models import Project, Role, User
 from annotator.services.deletions import delete_files_of
 from annotator.services.encoders import want_encoder
 from annotator.services.errors import Refused
+from annotator.services.jobs import request_job
 from annotator.services.labels import add_labels
 
 NAME_LENGTH = 100
 MAX_BATCH_SIZE = 1000
+DELETED_AT_ONCE = 10_000  # Passages. More would hold up everyone's answers.
 
 
 @transaction.atomic
@@ -81,6 +84,22 @@ def project_named(name: str) -> Project:
 
 @transaction.atomic
 def delete_project(project: Project) -> None:
+    """A large one is closed to its team at once, and a worker does the rest."""
+    if not project.passages.all()[DELETED_AT_ONCE:].exists():
+        erase_project(project)
+        return
+    project.jobs.all().delete()
+    project.memberships.all().delete()
+    project.invitations.all().delete()
+    project.imports.update(published=False)
+    Project.objects.filter(pk=project.pk).update(
+        name=f"Being deleted ({uuid4().hex[:8]})"
+    )
+    request_job(project, "delete")
+
+
+@transaction.atomic
+def erase_project(project: Project) -> None:
     delete_files_of(project)
     # Both wait for a job that is publishing, and stop any other from adding rows.
     project.jobs.all().delete()

@@ -10,7 +10,8 @@ from typing import Any
 from boto3.exceptions import Boto3Error
 from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import BotoCoreError, ClientError, HTTPClientError
+from botocore.exceptions import ConnectionError as ConnectionFailure
 from django.core.files import File
 from storages.backends.s3 import S3Storage
 
@@ -22,12 +23,18 @@ def _as_os_errors() -> Iterator[None]:
     try:
         yield
     except (Boto3Error, BotoCoreError, ClientError) as error:
-        code = error.response["Error"]["Code"] if isinstance(error, ClientError) else ""
-        if code in ("404", "NoSuchKey"):
-            raise FileNotFoundError(
-                errno.ENOENT, "No such file in the bucket"
-            ) from None
-        raise OSError(errno.EIO, f"The file storage failed: {error}") from error
+        # The number picks the class, such as FileNotFoundError or a ConnectionError.
+        raise OSError(_number(error), f"The file storage failed: {error}") from error
+
+
+def _number(error: Exception) -> int:
+    if isinstance(error, ClientError):
+        if error.response["Error"]["Code"] in ("404", "NoSuchKey"):
+            return errno.ENOENT
+        is_down = error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500
+    else:
+        is_down = isinstance(error, ConnectionFailure | HTTPClientError)
+    return errno.ECONNABORTED if is_down else errno.EIO
 
 
 class BucketStorage(HeldForBackups, S3Storage):

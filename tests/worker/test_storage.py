@@ -1,6 +1,7 @@
 """Jobs on a bucket, and the files of a project that is deleted."""
 
 import io
+import socket
 import zipfile
 
 import pytest
@@ -12,7 +13,7 @@ from django.utils import timezone
 from openpyxl import Workbook
 
 from annotator.models import Deletion, Project
-from annotator.services import versions
+from annotator.services import projects, versions
 from annotator.services.deletions import finish_deletions
 from annotator.services.errors import Refused
 from annotator.services.files import files_in
@@ -21,7 +22,7 @@ from annotator.services.mirrors import drop_stale_mirrors, path_of
 from annotator.services.projects import delete_project
 from annotator.worker import rounds
 from annotator.worker.encoders import prune_encoders
-from annotator.worker.runs import run_here
+from annotator.worker.runs import run_here, work_through
 from tests.factories import make_project, numbered
 
 
@@ -130,3 +131,32 @@ def test_a_living_project_s_folder_is_never_swept(db):
     finish_deletions()
 
     assert list(files_in(project.folder))
+
+
+def test_a_large_project_closes_at_once_and_a_worker_deletes_it(
+    inbox, lead, client, monkeypatch, django_capture_on_commit_callbacks
+):
+    monkeypatch.setattr(projects, "DELETED_AT_ONCE", 10)
+    other = make_project(numbered(2))
+    client.force_login(lead)
+
+    assert client.delete(f"/api/projects/{inbox.pk}/").status_code == 204
+
+    assert client.get("/api/projects/").json()["results"] == []
+    assert not (projects.find_project(inbox.name) or inbox.items.published())
+    with django_capture_on_commit_callbacks(execute=True):
+        work_through("interactive")
+    assert Project.objects.get() == other
+    assert list(files_in("projects")) == list(files_in(other.folder))
+
+
+def test_a_bucket_out_of_reach_is_an_outage_that_passes(bucket, db, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv(
+            "AWS_ENDPOINT_URL", f"http://127.0.0.1:{closed.getsockname()[1]}"
+        )
+        monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
+
+        with pytest.raises(ConnectionError, match="The file storage failed"):
+            store("projects/1/file")

@@ -76,7 +76,7 @@ def report(project, lead):
     print(f"Scoring the whole curve took {time.process_time() - started:.1f} s of CPU")
     client = Client(headers={"Host": "localhost"})
     client.force_login(lead)
-    assert 'id="macro-f1"' in client.get(project.get_absolute_url()).text
+    assert 'id="micro-f1"' in client.get(project.get_absolute_url()).text
     addresses = [project.get_absolute_url() + page for page in PAGES]
     print("Median ms  CPU ms  Queries  Page")
     for address in [*addresses, f"/api/projects/{project.pk}/scores/", "/"]:

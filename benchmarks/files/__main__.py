@@ -4,8 +4,6 @@ Each finished figure is kept under benchmarks/results/files, and is not taken ag
 """
 
 import argparse
-import csv
-import gzip
 import io
 import json
 import os
@@ -14,7 +12,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -22,33 +19,17 @@ from typing import Any
 from annotator.formats.reading import read_file
 from annotator.formats.records import Record, Span
 from annotator.formats.writing import WRITERS, Export
-from benchmarks.files import tools
+from benchmarks import tools
+from benchmarks.texts import corpus, sheet
 from modeling.types import Task
 from tests.server import environment
 
 ROOT = Path(__file__).resolve().parents[2]
-CORPORA = ROOT.parent / "shared" / "corpora"
 RESULTS = ROOT / "benchmarks" / "results" / "files"
 SETTLING_SECONDS = 5  # For workers to finish starting.
 FORMAT_ROWS = 20_000
 
 Figures = dict[str, Any]
-
-
-def corpus(name: str, count: int) -> Iterator[Figures]:
-    with gzip.open(CORPORA / name / "train.jsonl.gz") as file:
-        return islice(cycle([json.loads(line) for line in file]), count)
-
-
-def sheet(count: int, *, labelled: bool) -> bytes:
-    """Banking77's texts, each made distinct by its number."""
-    text = io.StringIO()
-    rows = [
-        [f"{row['text']} {number}", *row["labels"][:labelled]]
-        for number, row in enumerate(corpus("banking77", count))
-    ]
-    csv.writer(text).writerows([["text", "label"][: 1 + labelled], *rows])
-    return text.getvalue().encode()
 
 
 def timed(
@@ -60,10 +41,16 @@ def timed(
 
 
 def through_its_server(
-    start: Any, venv: Path | None, count: int, *, labelled: bool, export: bool
+    kind: type[tools.Tool],
+    venv: Path | None,
+    count: int,
+    *,
+    labelled: bool,
+    export: bool,
 ) -> Figures:
     content = sheet(count, labelled=labelled)
-    with TemporaryDirectory() as home, start(Path(home), venv) as tool:
+    with kind.installed(venv) as tool, tool.running():
+        tool.create_project([])
         time.sleep(SETTLING_SECONDS)
         figures = {"import_s": timed(partial(tool.import_csv, content))[0]}
         if export:
@@ -135,17 +122,17 @@ def runs(options: argparse.Namespace) -> Iterator[tuple[str, Callable[[], Figure
     else:
         kind = f"{count}-{'labelled' if labelled else 'unlabelled'}"
         run = partial(through_its_server, count=count, labelled=labelled)
-        yield f"handful-{kind}", partial(run, tools.handful, None, export=True)
+        yield f"handful-{kind}", partial(run, tools.HandfulAtRest, None, export=True)
         if options.doccano:
             yield (
                 f"doccano-{kind}",
-                partial(run, tools.doccano, options.doccano.absolute(), export=True),
+                partial(run, tools.Doccano, options.doccano, export=True),
             )
         if options.label_studio:
-            venv, export = options.label_studio.absolute(), options.slow_export
+            venv, export = options.label_studio, options.slow_export
             yield (
                 f"label-studio-{kind}",
-                partial(run, tools.label_studio, venv, export=export),
+                partial(run, tools.LabelStudio, venv, export=export),
             )
 
 

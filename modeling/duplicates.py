@@ -7,9 +7,8 @@ Containment of Documents").
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from modeling.search import fold
 from modeling.types import Progress, Rows, ignore_progress
@@ -33,8 +32,10 @@ def duplicate_groups(
         progress(at, len(texts))
         signatures[at : at + TEXTS_AT_ONCE] = _sign(texts[at : at + TEXTS_AT_ONCE])
     pairs = np.hstack([_pairs(signatures, band) for band in range(BANDS)])
-    links = coo_array((np.ones(pairs.shape[1]), tuple(pairs)), (len(texts),) * 2)
-    _, groups = connected_components(links, directed=False)
+    links = scipy.sparse.coo_array(
+        (np.ones(pairs.shape[1]), tuple(pairs)), (len(texts),) * 2
+    )
+    _, groups = scipy.sparse.csgraph.connected_components(links, directed=False)
     _, firsts, sizes = np.unique(groups, return_index=True, return_counts=True)
     return np.where(sizes[groups] > 1, firsts[groups], -1)
 

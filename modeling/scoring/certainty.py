@@ -9,8 +9,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import betaincinv
 
 from modeling.types import Mark, Prediction
 
@@ -92,7 +92,7 @@ def _lower_bound(
 ) -> NDArray[np.float64]:
     """Clopper and Pearson's, one-sided."""
     risk = RISK / len(MISTAKES_AT_THE_START)
-    return betaincinv(np.maximum(right, 1e-9), tried - right + 1, risk)
+    return scipy.special.betaincinv(np.maximum(right, 1e-9), tried - right + 1, risk)
 
 
 def _design_effect(right: NDArray[np.bool_], documents: NDArray[np.int64]) -> float:

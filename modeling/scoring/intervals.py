@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
 
 from modeling.metrics import precision_recall_f1
 from modeling.scoring.macro import can_average, draw_macro
@@ -118,7 +118,9 @@ def _widened(draws: Draws, count: float) -> Draws:
     Hesterberg 2015, "What Teachers Should Know About the Bootstrap".
     """
     factor = (
-        stdtrit(count - 1, 0.975) / ndtri(0.975) * np.sqrt((count + 1) / (count - 1))
+        scipy.special.stdtrit(count - 1, 0.975)
+        / scipy.special.ndtri(0.975)
+        * np.sqrt((count + 1) / (count - 1))
     )
     centre = np.median(draws[1:])
     draws[1:] = (centre + factor * (draws[1:] - centre)).clip(0, 1)

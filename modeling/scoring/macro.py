@@ -10,8 +10,8 @@ the interval. `benchmarks.scores` checks the result.
 from dataclasses import replace
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import expit, logit
 
 from modeling.scoring.resampling import DRAWS, TINY, Draws, Resamples
 
@@ -79,9 +79,10 @@ def _draw_precision(sums: Resamples, offset: Draws, rng: np.random.Generator) ->
     said = sums.usual_said[0] > 0
     confidence = sums.usual_belief / (sums.usual_said + TINY)
     confidence[:, ~said] = confidence[0, said].mean() if said.any() else 0.5
+    logit = scipy.special.logit
     lead = logit(confidence.clip(0.02, 0.98)) - logit(claimed)
     trust = rng.uniform(*TRUST_IN_CONFIDENCE, EACH_DRAW)
-    expected = expit(np.log(right / wrong) + trust * lead + offset)
+    expected = scipy.special.expit(np.log(right / wrong) + trust * lead + offset)
     worth = _draw_worth(PRECISION_WORTH, sums, rng)
     right = sums.right + rng.gamma(worth * expected)
     wrong = sums.spurious + rng.gamma(worth * (1 - expected))

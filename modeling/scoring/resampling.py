@@ -7,8 +7,8 @@ document, and the copies of a text, are not independent evidence.
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from modeling.scoring.tally import Tally
 
@@ -39,10 +39,10 @@ class Resamples:
         answered = weights[tally.answered]
         scale = (answered.sum(axis=0) / weights.sum(axis=0))[:, None]
 
-        def in_answered(matrix: csr_array) -> Draws:
+        def in_answered(matrix: "scipy.sparse.csr_array") -> Draws:
             return (matrix[tally.answered].T @ answered).T
 
-        def in_all(matrix: csr_array) -> Draws:
+        def in_all(matrix: "scipy.sparse.csr_array") -> Draws:
             return (matrix.T @ weights).T * scale
 
         return cls(

@@ -2,12 +2,15 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from modeling.types import Guess, Mark, Prediction
+
+Counts: TypeAlias = "scipy.sparse.csr_array"
 
 
 @dataclass(frozen=True)
@@ -18,12 +21,12 @@ class Tally:
     whether the answered ones happen to be easy.
     """
 
-    right: csr_array
-    spurious: csr_array
-    missed: csr_array
-    said: csr_array  # The marks that the model gave,
-    belief: csr_array  # its confidence in them,
-    doubt: csr_array  # and its confidence in the runners-up.
+    right: Counts
+    spurious: Counts
+    missed: Counts
+    said: Counts  # The marks that the model gave,
+    belief: Counts  # its confidence in them,
+    doubt: Counts  # and its confidence in the runners-up.
     answered: NDArray[np.bool_]  # (passages,)
     documents: NDArray[np.int64]  # (passages,) Equal for passages that go together.
 
@@ -38,7 +41,7 @@ class Tally:
         """The answered passages come first: `truth` may be the shorter."""
         columns = {label: column for column, label in enumerate(labels)}
 
-        def add_up(rows: Iterable[Iterable[Guess]]) -> csr_array:
+        def add_up(rows: Iterable[Iterable[Guess]]) -> Counts:
             cells = [
                 (row, columns[mark.label], weight)
                 for row, guesses in enumerate(rows)
@@ -47,9 +50,11 @@ class Tally:
             ]
             table = np.array(cells, dtype=np.float32).reshape(-1, 3)
             places = tuple(table[:, :2].T.astype(np.intp))
-            return csr_array((table[:, 2], places), (len(predictions), len(labels)))
+            return scipy.sparse.csr_array(
+                (table[:, 2], places), (len(predictions), len(labels))
+            )
 
-        def count(rows: Iterable[Iterable[Mark]]) -> csr_array:
+        def count(rows: Iterable[Iterable[Mark]]) -> Counts:
             return add_up((Guess(mark, 1) for mark in marks) for marks in rows)
 
         pairs = [

@@ -85,6 +85,7 @@ class Stop(NamedTuple):
     model: Model | None
     seconds: float
     spent: int
+    answers: Answers = {}  # Those so far.
 
 
 class RandomOrder:
@@ -128,13 +129,22 @@ def replay(
         seconds = time.perf_counter() - started
         totals = spent + train.costs[queue].cumsum()
         while not len(batch := queue[totals <= waiting[0]]):
-            yield Stop(waiting.pop(0), model, seconds, spent)
+            yield Stop(waiting.pop(0), model, seconds, spent, dict(answers))
             if not waiting:
                 return
         answers |= {row: train.answers[row] for row in batch.tolist()}
         candidates = np.setdiff1d(candidates, batch)
         spent += int(train.costs[batch].sum())
         progress(spent, waiting[-1])
+
+
+def refit(
+    stop: Stop, learner: Learner, labels: Sequence[LabelText], *, seed: int
+) -> Stop:
+    """As in the app, a slow learner gets the answers that the quick one asked for."""
+    started = time.perf_counter()
+    model = learner.fit(labels, stop.answers, seed=seed)
+    return stop._replace(model=model, seconds=time.perf_counter() - started)
 
 
 def score(stop: Stop, test: Split) -> Point:

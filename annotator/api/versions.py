@@ -17,7 +17,10 @@ from annotator.views.downloads import model_response
 class VersionSerializer(serializers.ModelSerializer):
     class Meta:
         model = ModelVersion
-        fields = ["number", "trained_on", "encoder", "seed", "pinned", "created_at"]
+        fields = [
+            *("number", "trained_on", "encoder", "method"),
+            *("seed", "pinned", "created_at"),
+        ]
 
 
 class PinSerializer(serializers.Serializer):

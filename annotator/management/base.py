@@ -15,6 +15,7 @@ from annotator.formats.records import FormatError
 from annotator.services.errors import Refused, explain_os_error
 from modeling.encoders.catalog import EncoderUnavailable
 from modeling.model_files import NotAModel
+from modeling.toolbox.vector_files import BadVectorFile
 
 MIGRATION_LOCK = 0x68616E64  # Any number, so long as it never changes.
 
@@ -41,7 +42,13 @@ class HandfulCommand(BaseCommand):
         except BrokenPipeError:
             # The reader, say `head`, has had enough. Python flushes again at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        except (Refused, FormatError, EncoderUnavailable, NotAModel) as refusal:
+        except (
+            Refused,
+            FormatError,
+            EncoderUnavailable,
+            NotAModel,
+            BadVectorFile,
+        ) as refusal:
             raise CommandError(refusal) from refusal
         except OSError as error:
             raise CommandError(explain_os_error(error)) from error

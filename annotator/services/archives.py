@@ -24,6 +24,7 @@ from annotator.models import Job, Project, User
 from annotator.services.errors import Refused
 from annotator.services.imports import opened
 from annotator.services.jobs import request_job
+from annotator.services.methods import checked_parts
 from annotator.services.projects import create_project
 
 VERSION = 1
@@ -33,7 +34,7 @@ DAMAGED = "The archive is damaged. Export it again."
 SETTINGS = (
     *("name", "kind", "language", "batch_size", "is_sample", "salt", "answers_wanted"),
     *("overlap_percent", "known_percent", "answers_given", "answers_at_last_round"),
-    *("allows_overlap", "links_mentions"),
+    *("allows_overlap", "links_mentions", "method"),
 )
 # In the order in which they refer to each other, each with its path to an import.
 TABLES: dict[type[Model], str] = {
@@ -107,7 +108,8 @@ def receive_archive(
         setattr(project, key, settings[key])
     try:
         project.clean_fields()
-    except ValidationError:
+        project.method = checked_parts(project, project.method).to_json()
+    except (ValidationError, Refused):
         raise Refused(DAMAGED) from None
     project.save()
     subject = uuid4().hex

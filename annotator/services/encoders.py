@@ -4,7 +4,7 @@ import re
 
 from django.core.exceptions import PermissionDenied
 
-from annotator.models import Project, User
+from annotator.models import Pretraining, Project, User
 from annotator.services.errors import Refused
 from annotator.services.jobs import request_job
 
@@ -15,10 +15,35 @@ def is_tuned(name: str) -> bool:
     return re.fullmatch(r"projects/\d+/encoders/[0-9a-f]{32}", name) is not None
 
 
+def is_pretrained(name: str) -> bool:
+    pattern = r"projects/\d+/pretrained-encoders/[0-9a-f]{32}"
+    return re.fullmatch(pattern, name) is not None
+
+
+def is_stored(name: str) -> bool:
+    return is_tuned(name) or is_pretrained(name)
+
+
+def pretraining_behind(project: Project, name: str) -> Pretraining | None:
+    if not is_pretrained(name):
+        return None
+    return project.pretrainings.filter(encoder=name).first()
+
+
+def original_of(project: Project, name: str) -> str:
+    """The encoder that a pretrained one stands in for; any other is its own."""
+    pretraining = pretraining_behind(project, name)
+    return pretraining.original if pretraining else name
+
+
 def encoder_title(project: Project, name: str) -> str:
-    base = project.wanted_encoder if is_tuned(name) else name
-    title = base.partition("@")[0].rstrip("/").rpartition("/")[2]
-    return f"{title}, fine-tuned" if is_tuned(name) else title
+    if is_tuned(name):
+        return f"{encoder_title(project, project.wanted_encoder)}, fine-tuned"
+    if pretraining := pretraining_behind(project, name):
+        if pretraining.from_scratch:
+            return "small BERT, pretrained from scratch"
+        return f"{encoder_title(project, pretraining.original)}, further pretrained"
+    return name.partition("@")[0].rstrip("/").rpartition("/")[2]
 
 
 def want_encoder(project: Project, name: str) -> None:
@@ -32,7 +57,7 @@ def choose_encoder(project: Project, name: str, *, by: User) -> None:
     """For admins alone, since it reads the server's folders and downloads to it."""
     if not by.is_superuser:
         raise PermissionDenied("Only an admin can choose the language model.")
-    if is_tuned(name):
+    if is_stored(name) and not pretraining_behind(project, name):
         raise Refused("Name a Hugging Face model, or a folder by its full path.")
     want_encoder(project, name)
 

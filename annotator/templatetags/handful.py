@@ -5,8 +5,9 @@ from typing import Any
 from django import template
 from django.urls import reverse
 
-from annotator.models import AnswerMark, Job, Role
+from annotator.models import AnswerMark, Job, ModelVersion, Role
 from annotator.services.jobs import KINDS
+from annotator.services.methods import method_behind
 from annotator.services.review_queue import calls_for_review
 
 register = template.Library()
@@ -20,7 +21,7 @@ TABS = [
     ("Review", "review", Role.REVIEWER, ["settled", "review-passage", "edit-review"]),
     ("Items", "items", Role.REVIEWER, []),
     ("Labels", "labels", Role.LEAD, [*LABEL_PAGES, "guidelines", "changes"]),
-    ("Model", "model", Role.LEAD, []),
+    ("Model", "model", Role.LEAD, ["method", "augmentation", "compare", "pretrain"]),
     ("Import", "imports", Role.LEAD, ["import"]),
     ("Export", "exports", Role.LEAD, ["export", "anonymise", "review-hiding"]),
     ("Team", "team", Role.REVIEWER, ["agreement", "sharing"]),
@@ -50,6 +51,11 @@ def at_least(role: int, name: str) -> bool:
 @register.filter
 def job_title(job: Job) -> str:
     return KINDS[job.kind].title
+
+
+@register.filter
+def method_title(version: ModelVersion) -> str:
+    return method_behind(version).title
 
 
 @register.filter

@@ -6,12 +6,25 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from annotator.services.curves import Point
+from modeling.scoring.intervals import Estimate
 
 WIDTH, HEIGHT = 720, 300
 LEFT, RIGHT, TOP, BOTTOM = 46, 700, 12, 254
 AXES = {"labels": "Training labels", "hours": "Hours worked"}
 MEASURES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
 SPARK_WIDTH, SPARK_HEIGHT = 96, 28
+
+
+class Spot(NamedTuple):
+    at: float
+    score: Estimate
+    title: str
+
+
+class Line(NamedTuple):
+    style: str  # A class of the style sheet, which gives it its colour.
+    name: str
+    spots: list[Spot]
 
 
 class Tick(NamedTuple):
@@ -27,7 +40,8 @@ class Dot(NamedTuple):
 
 @dataclass(frozen=True)
 class Series:
-    average: str  # "macro" or "micro"
+    style: str
+    name: str
     line: str
     band: str
     dots: list[Dot]
@@ -53,42 +67,52 @@ class Chart:
 def draw_curve(
     curve: Sequence[Point], *, axis: str, measure: str, target: float | None
 ) -> Chart:
-    names = {average: f"{average}_{measure}" for average in ["micro", "macro"]}
-    shown = [
-        p.scores[name] for p in curve for name in names.values() if name in p.scores
+    lines = [
+        Line(
+            average,
+            average.capitalize(),
+            [
+                Spot(getattr(p, axis), score, f"Model {p.model}, {p.labels:,} labels")
+                for p in curve
+                if (score := p.scores.get(f"{average}_{measure}"))
+            ],
+        )
+        for average in ["micro", "macro"]
     ]
-    lowest = min(target or 1, 0.9, *(score.low for score in shown))
-    x_ticks = _ticks(
-        0, max(getattr(point, axis) for point in curve) or 1, whole=axis == "labels"
-    )
+    return draw_lines(lines, axis=axis, measure=MEASURES[measure], target=target)
+
+
+def draw_lines(
+    lines: Sequence[Line], *, axis: str, measure: str, target: float | None = None
+) -> Chart:
+    spots = [spot for line in lines for spot in line.spots]
+    lowest = min(target or 1, 0.9, *(spot.score.low for spot in spots))
+    furthest = max((spot.at for spot in spots), default=0)
+    x_ticks = _ticks(0, furthest or 1, whole=axis == "labels")
     y_ticks = _ticks(100 * lowest, 100, whole=True)
     x = _scale(x_ticks[0], x_ticks[-1], LEFT, RIGHT)
     y = _scale(y_ticks[0] / 100, y_ticks[-1] / 100, BOTTOM, TOP)
 
-    def series(average: str, name: str) -> Series:
-        points = [
-            (p, x(getattr(p, axis)), p.scores[name]) for p in curve if name in p.scores
-        ]
-        upper = [f"{at},{y(score.high)}" for _, at, score in points]
-        lower = [f"{at},{y(score.low)}" for _, at, score in reversed(points)]
+    def series(line: Line) -> Series:
+        upper = [f"{x(at)},{y(score.high)}" for at, score, _ in line.spots]
+        lower = [f"{x(at)},{y(score.low)}" for at, score, _ in reversed(line.spots)]
         dots = [
             Dot(
-                at,
+                x(at),
                 y(score.value),
-                f"Model {point.model}, {point.labels:,} labels: {score.value:.0%} "
-                f"({score.low:.0%} to {score.high:.0%})",
+                f"{title}: {score.value:.0%} ({score.low:.0%} to {score.high:.0%})",
             )
-            for point, at, score in points
+            for at, score, title in line.spots
         ]
-        line = " ".join(f"{dot.x},{dot.y}" for dot in dots)
-        return Series(average, line, " ".join(upper + lower), dots)
+        through = " ".join(f"{dot.x},{dot.y}" for dot in dots)
+        return Series(line.style, line.name, through, " ".join(upper + lower), dots)
 
     return Chart(
-        title=f"{MEASURES[measure]} against {AXES[axis].lower()}",
+        title=f"{measure} against {AXES[axis].lower()}",
         x_title=AXES[axis],
         x_ticks=[Tick(x(tick), f"{tick:,g}") for tick in x_ticks],
         y_ticks=[Tick(y(tick / 100), f"{tick:g}%") for tick in y_ticks],
-        series=[each for pair in names.items() if (each := series(*pair)).dots],
+        series=[series(line) for line in lines if line.spots],
         target=Tick(y(target), f"Target {100 * target:g}%") if target else None,
     )
 

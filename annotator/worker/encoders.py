@@ -1,19 +1,18 @@
-"""A fine-tuned encoder is named by its folder in the storage, wherever that is."""
+"""A tuned or pretrained encoder is named by its folder in the storage."""
 
 from pathlib import Path
 from uuid import uuid4
 
-from django.core.files.storage import default_storage
-
 from annotator.models import Project
-from annotator.services.encoders import is_tuned
-from annotator.services.files import delete_folder, store_folder
+from annotator.services.encoders import is_stored
+from annotator.services.files import delete_folder, listing, store_folder
+from annotator.services.mirrors import path_of
 from annotator.services.versions import kept_versions
 
 
 def local_encoder(name: str) -> str:
     """The name under which `modeling` can open an encoder."""
-    return default_storage.path(name) if is_tuned(name) else name
+    return str(path_of(name)) if is_stored(name) else name
 
 
 def store_encoder(project: Project, local: Path) -> str:
@@ -22,10 +21,25 @@ def store_encoder(project: Project, local: Path) -> str:
 
 
 def prune_encoders(project: Project) -> None:
+    _delete_all_but(_in_use(project), f"{project.folder}/encoders")
+
+
+def prune_pretrained(project: Project) -> None:
+    """The newest stays, since the lead may yet choose it."""
+    finished = project.pretrainings.exclude(encoder="")
+    newest = finished.order_by("-pk").values_list("encoder", flat=True)[:1]
+    needed = _in_use(project) | set(newest)
+    finished.exclude(encoder__in=needed).delete()
+    _delete_all_but(needed, f"{project.folder}/pretrained-encoders")
+
+
+def _in_use(project: Project) -> set[str]:
     project.refresh_from_db()
-    needed = {project.encoder, project.tuned_encoder}
-    needed.update(kept_versions(project).values_list("encoder", flat=True))
-    if default_storage.exists(folder := f"{project.folder}/encoders"):
-        for subfolder in default_storage.listdir(folder)[0]:
-            if f"{folder}/{subfolder}" not in needed:
-                delete_folder(f"{folder}/{subfolder}")
+    kept = kept_versions(project).values_list("encoder", flat=True)
+    return {project.encoder, project.wanted_encoder, project.tuned_encoder, *kept}
+
+
+def _delete_all_but(needed: set[str], parent: str) -> None:
+    stored, _ = listing(parent)
+    for folder in set(stored) - needed:
+        delete_folder(folder)

@@ -10,6 +10,7 @@ from annotator.formats.export import batched
 from annotator.models import HeldOutPredictions, ModelVersion, Passage, Project
 from annotator.services import reserve
 from annotator.services.finals import final_marks
+from annotator.services.methods import predicts_slowly
 from annotator.services.testsets import passages_of_test_set
 from annotator.worker.versions import open_model
 from annotator.worker.workspace import Workspace
@@ -91,6 +92,8 @@ class HeldOut:
     def _predict(
         self, version: ModelVersion, needed: list[int], ahead: list[int]
     ) -> dict[str, Any]:
+        if self.hurry and predicts_slowly(version):
+            raise TooSlow
         model = open_model(version)
         found: list[Prediction] = []
         for ids in batched(needed, QUICK):
@@ -107,7 +110,8 @@ class HeldOut:
 
     def _is_costly(self, version: ModelVersion, pool: Pool) -> bool:
         must_encode = bool(version.encoder) and pool.vectors is None
-        return must_encode or not needs_vectors(self.project.task)
+        is_slow = predicts_slowly(version) or not needs_vectors(self.project.task)
+        return must_encode or is_slow
 
 
 def pool_for(version: ModelVersion, workspace: Workspace, ids: list[int]) -> Pool:

@@ -10,7 +10,7 @@ from annotator.models import Project
 from annotator.services.errors import Refused
 from annotator.services.jobs import request_job
 from annotator.services.labels import label_texts
-from annotator.worker.encoders import prune_encoders, store_encoder
+from annotator.worker.encoders import local_encoder, prune_encoders, store_encoder
 from annotator.worker.rounds import training_answers
 from annotator.worker.runs import Run
 from annotator.worker.workspace import Workspace
@@ -33,7 +33,7 @@ def tune_encoder(run: Run) -> dict[str, Any]:
             workspace.pool if is_original else Pool(workspace.pool.passages),
             label_texts(project),
             answers,
-            encoder=project.wanted_encoder,
+            encoder=local_encoder(project.wanted_encoder),
             folder=Path(local),
             seed=len(answers),
             progress=run.step("Teaching the language model your labels"),

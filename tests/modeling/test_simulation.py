@@ -9,6 +9,7 @@ from django.core.management import CommandError, call_command
 from modeling.learners import make_learner
 from modeling.simulation import Document, Split, replay
 from modeling.types import LabelText, Mark
+from tests.experiments import WORDS, topic_rows
 from tests.shared_files import shared_file
 
 pytestmark = pytest.mark.django_db
@@ -74,3 +75,40 @@ def test_a_file_without_labels_is_refused_by_name(tmp_path):
 def test_a_budget_that_is_no_number_is_refused(tmp_path):
     with pytest.raises(CommandError, match="'ten' is not a whole number"):
         simulate("a.jsonl", "b.jsonl", "--budgets", "5,ten")
+
+
+def test_several_methods_are_drawn_on_a_freshly_pretrained_encoder(tmp_path):
+    rows = topic_rows(60)
+    train = write(tmp_path / "train.jsonl", rows[:40])
+    test = write(tmp_path / "test.jsonl", rows[40:])
+    (vectors := tmp_path / "words.vec").write_text(
+        "".join(f"{w} {n} 1\n" for n, words in enumerate(WORDS.values()) for w in words)
+    )
+    fasttext = f"fasttext+vector_file={vectors}"
+    options = ["--budgets=20", "--pretrain=scratch", "--pretrain-steps=1"]
+    options += ["--method=default", f"--method={fasttext}"]
+    output = StringIO()
+
+    call_command(
+        "simulate",
+        *(train, "--test", test, "--json", "--plot", tmp_path / "curves.svg", *options),
+        stdout=output,
+    )
+
+    report = json.loads(output.getvalue())
+    assert report["points"] == report["methods"]["default"]
+    assert report["methods"][fasttext][0]["macro_f1"] == 1
+    assert "FastText with regression" in (tmp_path / "curves.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--method=magic"], "is no method"),
+        (["--method=bert", "--task=spans"], "does not serve"),
+        (["--next-sentence"], "need --pretrain"),
+    ],
+)
+def test_a_method_that_cannot_work_is_refused_before_any_reading(options, cause):
+    with pytest.raises(CommandError, match=cause):
+        simulate("absent.jsonl", "absent.jsonl", "--budgets=10", *options)

@@ -2,18 +2,23 @@ import json
 from argparse import ArgumentParser, ArgumentTypeError
 from dataclasses import replace
 from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
 from django.core.management import CommandError
 
 from annotator.formats.reading import read_file
 from annotator.formats.records import FormatError, Record
+from annotator.management.accuracies import describe_gains
 from annotator.management.base import HandfulCommand
 from annotator.management.progress import progress_bar
+from annotator.management.replays import Replays
 from modeling.encoders.catalog import default_encoder
-from modeling.learners import make_learner, needs_vectors
-from modeling.simulation import Document, Point, RandomOrder, Split, replay, score
-from modeling.types import LabelText, Learner, Mark, Task
+from modeling.learners import needs_vectors
+from modeling.methods import DEFAULT, Method
+from modeling.simulation import Document, Point, Split
+from modeling.types import LabelText, Mark, Task
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -41,15 +46,42 @@ class Command(HandfulCommand):
         parser.add_argument(
             "--language", default="", help="an ISO code such as en; detected by default"
         )
+        parser.add_argument(
+            "--method",
+            dest="methods",
+            action="append",
+            type=method_named,
+            metavar="METHOD",
+            help="as in fasttext or head+vat+eda; repeat it to compare several",
+        )
+        parser.add_argument(
+            "--pretrain",
+            choices=["continue", "scratch"],
+            help="first pretrain the encoder, or a small new one, on TRAIN's texts",
+        )
+        parser.add_argument("--pretrain-steps", type=whole_number, metavar="N")
+        parser.add_argument(
+            "--next-sentence", action="store_true", help="pretrain on this puzzle too"
+        )
         parser.add_argument("--json", action="store_true", help="print JSON")
         parser.add_argument(
             "--plot",
             metavar="FILE",
             type=plot_file,
-            help="draw the curve beside that of labelling in random order",
+            help="draw the curves; a single method's beside that of random order",
         )
 
     def handle(self, *, task: Task, **options: Any) -> None:
+        methods = list(dict.fromkeys(options["methods"] or [DEFAULT]))
+        for method in methods:
+            try:
+                method.check(task)
+            except ValueError as error:
+                raise CommandError(error) from None
+        if not options["pretrain"] and (
+            options["pretrain_steps"] or options["next_sentence"]
+        ):
+            raise CommandError("--pretrain-steps and --next-sentence need --pretrain.")
         ids: dict[str, int] = {}
         train_documents = self.read(options["train"], task, ids)
         labels = [
@@ -61,32 +93,54 @@ class Command(HandfulCommand):
         test = Split.of(
             task, [each for each in test_documents if each.marks is not None]
         )
+        texts = [each.text for each in train_documents]
         encoder = options["encoder"] or default_encoder(
-            task, [each.text for each in train_documents], options["language"]
+            task, texts, options["language"]
         )
-        if needs_vectors(task):
-            train = encoded(train, encoder, "Encoding TRAIN")
-            test = encoded(test, encoder, "Encoding TEST")
-
-        def curve(learner: Learner, description: str) -> list[Point]:
-            with progress_bar(description) as progress:
-                stops = replay(
-                    learner,
-                    labels,
-                    train,
-                    options["budgets"],
-                    seed=options["seed"],
-                    progress=progress,
-                )
-                return [score(stop, test) for stop in stops]
-
-        learner = make_learner(task, train.pool, encoder=encoder)
-        points = curve(learner, "Labelling")
         unit = "Words read" if task == "spans" else "Labels"
-        self.report(points, unit, as_json=options["json"])
-        if options["plot"]:
-            at_random = curve(RandomOrder(learner), "Labelling in random order")
-            plot({"Handful": points, "Random order": at_random}, unit, options["plot"])
+        with TemporaryDirectory(prefix="handful-") as local:
+            if options["pretrain"]:
+                encoder = self.pretrained(texts, encoder, Path(local), options)
+            if needs_vectors(task):
+                train = encoded(train, encoder, "Encoding TRAIN")
+                test = encoded(test, encoder, "Encoding TEST")
+            replays = Replays(
+                task, labels, train, test, encoder, options["budgets"], options["seed"]
+            )
+            curves = {method: replays.curve(method) for method in methods}
+            self.report(curves, unit, as_json=options["json"])
+            if options["plot"]:
+                lines = {method.title: points for method, points in curves.items()}
+                if len(methods) == 1:
+                    lines["Random order"] = replays.curve(methods[0], at_random=True)
+                plot(lines, unit, options["plot"])
+
+    def pretrained(
+        self, texts: list[str], encoder: str, local: Path, options: dict[str, Any]
+    ) -> str:
+        from modeling.pretraining.corpus import Corpus, TooLittleText
+        from modeling.pretraining.training import Pretrainer
+
+        try:
+            corpus = Corpus.of(Random(options["seed"]).sample(texts, len(texts)))
+        except TooLittleText as error:
+            raise CommandError(error) from None
+        trainer = Pretrainer.begin(
+            corpus,
+            None if options["pretrain"] == "scratch" else encoder,
+            local / "start",
+            next_sentence=options["next_sentence"],
+            steps=options["pretrain_steps"],
+            seed=options["seed"],
+        )
+        before = trainer.measure()
+        with progress_bar("Pretraining") as progress:
+            while not trainer.is_done:
+                trainer.take_step()
+                progress(trainer.step, trainer.plan.steps)
+        self.stderr.write(describe_gains(before._asdict(), trainer.measure()._asdict()))
+        trainer.save_encoder(local / "encoder")
+        return str(local / "encoder")
 
     def read(self, path: Path, task: Task, ids: dict[str, int]) -> list[Document]:
         """Number the labels that `ids` lacks, in the order of their names."""
@@ -112,16 +166,26 @@ class Command(HandfulCommand):
             for record, marks in zip(records, answers, strict=True)
         ]
 
-    def report(self, points: list[Point], unit: str, *, as_json: bool) -> None:
+    def report(
+        self, curves: dict[Method, list[Point]], unit: str, *, as_json: bool
+    ) -> None:
         if as_json:
-            self.stdout.write(json.dumps({"points": [p._asdict() for p in points]}))
+            rows = {
+                str(m): [p._asdict() for p in points] for m, points in curves.items()
+            }
+            first = next(iter(rows.values()))
+            several = {"methods": rows} if len(rows) > 1 else {}
+            self.stdout.write(json.dumps({"points": first, **several}))
             return
-        self.stdout.write(f"{unit:>10}  Macro-F1  Micro-F1  Seconds a round")
-        for point in points:
-            self.stdout.write(
-                f"{point.spent:>10,}  {point.macro_f1:>8.3f}  {point.micro_f1:>8.3f}"
-                f"  {point.seconds:>15.1f}"
-            )
+        for method, points in curves.items():
+            if len(curves) > 1:
+                self.stdout.write(method.title)
+            self.stdout.write(f"{unit:>10}  Macro-F1  Micro-F1  Seconds a round")
+            for point in points:
+                self.stdout.write(
+                    f"{point.spent:>10,}  {point.macro_f1:>8.3f}"
+                    f"  {point.micro_f1:>8.3f}  {point.seconds:>15.1f}"
+                )
 
 
 def answer_of(record: Record, task: Task) -> list[tuple[str, tuple[int, ...]]] | None:
@@ -159,6 +223,13 @@ def whole_number(text: str) -> int:
     if not text.strip().isdecimal():
         raise ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
     return int(text)
+
+
+def method_named(text: str) -> Method:
+    try:
+        return Method.parse(text)
+    except ValueError as error:
+        raise ArgumentTypeError(error) from None
 
 
 def budgets(text: str) -> list[int]:

@@ -4,6 +4,7 @@ from typing import Any
 from annotator.management.base import HandfulCommand
 from annotator.management.progress import step_bar
 from annotator.services.errors import Refused
+from annotator.services.methods import slow_method
 from annotator.services.projects import project_named
 from annotator.services.status import status_of
 from annotator.worker.runs import run_here
@@ -25,7 +26,10 @@ class Command(HandfulCommand):
             except Refused as refusal:  # The words alone still train a model.
                 self.stderr.write(str(refusal))
             result = run_here(project, "round", watcher=watcher)
-        project.refresh_from_db()
+            project.refresh_from_db()
+            if slow_method(project):
+                result = run_here(project, "fit", watcher=watcher)
+                run_here(project, "score", watcher=watcher)
         if result["version"] is None:
             raise Refused(
                 "There is too little to learn from. Label some items, "

@@ -1,0 +1,1 @@
+"""Cross-validated learning curves of several methods. Light: the web imports it."""

@@ -1,0 +1,73 @@
+"""An encoder under a head for each puzzle."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from safetensors import SafetensorError
+from torch import Tensor, nn
+from transformers import AutoModelForMaskedLM, AutoTokenizer
+from transformers.utils import logging
+
+from modeling.encoders.catalog import EncoderUnavailable
+from modeling.pretraining.examples import Examples
+
+# Opening a model would print a table of the layers that are new or go unused.
+logging.set_verbosity_error()
+
+
+class Guesses(NamedTuple):
+    words: Tensor  # (hidden pieces, vocabulary) Logits.
+    follows: Tensor  # (texts, 2) Logits.
+    mean_token: Tensor  # (texts, dimensions)
+    first_token: Tensor
+
+
+class Network(nn.Module):
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        try:
+            self.tokenizer = AutoTokenizer.from_pretrained(
+                folder, trust_remote_code=False
+            )
+            self.filler, loading = AutoModelForMaskedLM.from_pretrained(
+                folder,
+                trust_remote_code=False,
+                use_safetensors=True,
+                dtype="float32",
+                output_loading_info=True,
+            )
+        except (OSError, ValueError, SafetensorError) as error:
+            raise EncoderUnavailable(
+                "This language model cannot learn to fill in hidden words. "
+                "Start a small one from scratch, or choose one of the BERT family."
+            ) from error
+        # Sentence encoders are published without the head that they were trained with.
+        self.has_new_head = bool(loading["missing_keys"])
+        width = self.filler.config.hidden_size
+        self.follower = nn.Sequential(
+            nn.Linear(2 * width, width), nn.Tanh(), nn.Linear(width, 2)
+        )
+
+    def forward(self, examples: Examples) -> Guesses:
+        device = self.filler.device
+        hidden = examples.hidden.to(device)
+        inputs = {name: each.to(device) for name, each in examples.inputs.items()}
+        # The last layer is as costly as all the rest, so it sees only hidden pieces.
+        with self.filler.get_output_embeddings().register_forward_pre_hook(
+            lambda _, states: states[0][hidden]
+        ):
+            output = self.filler(**inputs, output_hidden_states=True)
+        states, present = output.hidden_states[-1], inputs["attention_mask"].bool()
+        in_second = examples.in_second.to(device)
+        # From the first token alone, a small model takes very long to learn this.
+        agreement = _mean(states, present & ~in_second) * _mean(states, in_second)
+        follows = self.follower(torch.cat([states[:, 0], agreement], dim=1))
+        guesses = output.logits, follows, _mean(states, present), states[:, 0]
+        return Guesses(*(each.float().cpu() for each in guesses))
+
+
+def _mean(states: Tensor, chosen: Tensor) -> Tensor:
+    return (states * chosen[..., None]).sum(1) / chosen.sum(1, keepdim=True).clamp(
+        min=1
+    )

@@ -1,0 +1,12 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Dropout and new layers draw from torch's global generator."""
+    with torch.random.fork_rng():
+        torch.manual_seed(seed)
+        yield

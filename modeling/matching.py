@@ -26,6 +26,7 @@ _BAD_START = regex.compile(
 )
 _BAD_END = regex.compile(rf"(?V1){_INSIDE}|(?<=\d)[.,:/]\d")
 _BLANK_LINE = regex.compile(r"\n\s*\n")
+_IGNORED_IF_VERBOSE = regex.compile(r"\s+|#[^\n]*\n")
 _REPEAT = regex.compile(r"(\)?)\s*\{\s*(\d+)")
 
 
@@ -169,6 +170,12 @@ def find_pattern(
     return marks
 
 
+def _repeats(pattern: str) -> int:
+    counts = [(group, max(1, int(n))) for group, n in _REPEAT.findall(pattern)]
+    of_groups = prod(count for group, count in counts if group)
+    return of_groups * max(1, sum(count for group, count in counts if not group))
+
+
 def _compile(pattern: str) -> regex.Pattern[str]:
     if len(pattern) > MAX_PATTERN_CHARACTERS:
         raise PatternError(
@@ -176,10 +183,10 @@ def _compile(pattern: str) -> regex.Pattern[str]:
             "Split it, or use a word list."
         )
     # Compiling unrolls counted repeats, and the time limit does not cover it.
-    repeats = [(group, max(1, int(n))) for group, n in _REPEAT.findall(pattern)]
-    of_groups = prod(count for group, count in repeats if group)
-    of_characters = sum(count for group, count in repeats if not group)
-    if of_groups * max(1, of_characters) > MAX_REPEATS:
+    if (
+        max(_repeats(pattern), _repeats(_IGNORED_IF_VERBOSE.sub("", pattern)))
+        > MAX_REPEATS
+    ):
         raise PatternError("The pattern repeats too many times. Use smaller counts.")
     try:
         return regex.compile(pattern)

@@ -28,6 +28,7 @@ class Job(models.Model):
     started_at = models.DateTimeField(null=True)
     heartbeat_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
+    retry_at = models.DateTimeField(null=True)  # It failed in an outage.
 
     class Meta:
         constraints = [
@@ -38,13 +39,14 @@ class Job(models.Model):
             ),
             models.UniqueConstraint(
                 fields=["project", "kind"],
-                condition=Q(state="running"),
+                condition=Q(state="running") & ~Q(kind="encode-shard"),
                 name="job_one_of_a_kind_at_a_time",
             ),
         ]
         indexes = [
             models.Index(fields=["project", "kind", "id"], name="job_latest"),
             models.Index(fields=["state"], name="job_state"),
+            models.Index(fields=["project", "started_at"], name="job_turns"),
         ]
 
     @property

@@ -88,7 +88,7 @@ def add_labels(
 
 def read_pasted(text: str) -> list[dict[str, str]]:
     """A name on each line. From a spreadsheet, a description and a group may follow."""
-    lines = text.splitlines(keepends=True)
+    lines = text.replace("\ufeff", "").splitlines(keepends=True)
     try:
         # A spreadsheet quotes a cell that holds a line break; a plain list quotes none.
         rows = list(csv.reader(lines, "excel-tab", strict=True)) if "\t" in text else []

@@ -54,7 +54,9 @@ def import_files(run: Run) -> dict[str, Any]:
     except Superseded:
         raise
     except BaseException:
-        imports.discard_rows(origin)
+        # A connection that breaks at the commit leaves it open whether that was made.
+        if run.project.imports.filter(pk=origin.pk, published=False).exists():
+            imports.discard_rows(origin)
         raise
     return origin.report
 

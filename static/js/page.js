@@ -7,6 +7,11 @@ function tell(message) {
   notice.hidden = false;
 }
 
+function causeOf(xhr) {
+  const isOurs = xhr.getResponseHeader("Content-Type") === "application/json";
+  return isOurs ? JSON.parse(xhr.responseText).detail : "The server is not available.";
+}
+
 const isChange = (event) => event.detail.requestConfig.verb !== "get";
 
 for (const name of ["htmx:sendError", "htmx:timeout"]) {
@@ -16,7 +21,11 @@ for (const name of ["htmx:sendError", "htmx:timeout"]) {
 }
 
 document.addEventListener("htmx:responseError", (event) => {
-  if (isChange(event)) tell(`That was not saved (error ${event.detail.xhr.status}). Reload the page and try again.`);
+  if (!isChange(event)) return;
+  const { xhr } = event.detail;
+  // An outage passes, and a reload in the middle of it would lose the work on the page.
+  if (xhr.status >= 502) tell(`${causeOf(xhr)} That may not be saved. Try it again shortly.`);
+  else tell(`That was not saved (error ${xhr.status}). Reload the page and try again.`);
 });
 
 document.addEventListener("htmx:afterRequest", (event) => {

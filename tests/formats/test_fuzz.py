@@ -2,36 +2,15 @@
 
 import json
 import random
-from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotator.formats.checks import UNSTORABLE
-from annotator.formats.records import FormatError
-from tests.formats.reading_helpers import read
+from tests.fuzz.targets import TASKS, assert_clean
 from tests.shared_files import shared_file
 
-TASKS = ("classify", "multilabel", "spans")
 ROUNDS = 12
-
-
-def assert_clean(content, name, task):
-    with suppress(FormatError):
-        result = read(content, name, task, ocr=False)
-        assert not UNSTORABLE.search(result.notes + "".join(map(str, result.errors)))
-        for record in result.records:
-            assert record.text.strip()
-            labels = record.labels or [span.label for span in record.spans or ()]
-            assert all(label and label == label.strip() for label in labels)
-            assert not UNSTORABLE.search(
-                "".join([record.text, record.id or "", *labels])
-            )
-            edges = [edge for span in record.spans or () for edge in span[:2]]
-            assert [0, *edges, len(record.text)] == sorted(
-                [0, *edges, len(record.text)]
-            )
 
 
 def damaged(content, rng):

@@ -9,17 +9,17 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from annotator.models import ModelVersion
-from annotator.services.files import local_copy
 from annotator.services.labels import offered_names
 from annotator.services.model_cards import model_card
 from annotator.services.versions import find_version
 from annotator.worker.encoders import local_encoder
 from annotator.worker.runs import Run
+from annotator.worker.versions import checked_files
 from modeling.portable import bundle
 
 
 def write_bundle(version: ModelVersion, target: Path) -> None:
-    with local_copy(version.folder) as stored:
+    with checked_files(version) as stored:
         bundle(
             stored,
             target,

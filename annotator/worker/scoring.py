@@ -19,6 +19,7 @@ from annotator.services.versions import current_version
 from annotator.worker import scorecards
 from annotator.worker.held_out import HeldOut, TooSlow
 from annotator.worker.runs import Run, Superseded
+from annotator.worker.versions import DamagedModel
 from annotator.worker.workspace import Workspace, workspace_of
 from modeling.encoders.catalog import EncoderUnavailable
 from modeling.scoring.forecast import fit_trend
@@ -102,7 +103,7 @@ class Scorer:
                 predictions = held_out.predictions(
                     version, sample, stored_only=stored_only
                 )
-            except (EncoderUnavailable, FileNotFoundError):
+            except (EncoderUnavailable, DamagedModel):
                 continue  # An old model that is lost only leaves a gap in the curve.
             tally = sample.tally(predictions, held_out.labels)
             if draws := self._draw(tally):
@@ -155,9 +156,12 @@ def _estimates(draws: dict[str, Draws]) -> dict[str, Estimate]:
 def _trends(
     scored: list[tuple[ModelVersion, dict[str, Draws]]], *, classes: int
 ) -> dict[str, Any]:
-    # The leap from word counts to a language model is no gain from labels.
+    # A leap to a language model, or to another method, is no gain from labels.
     alike = [
-        (v, draws) for v, draws in scored if v.encoder or not scored[-1][0].encoder
+        (v, draws)
+        for v, draws in scored
+        if v.encoder or not scored[-1][0].encoder
+        if v.method == scored[-1][0].method
     ]
     trends = {}
     for metric in ["macro_f1", "micro_f1"]:

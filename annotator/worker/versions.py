@@ -1,42 +1,121 @@
 """Keeping trained models, and opening them again."""
 
+import json
+import logging
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from uuid import uuid4
 
+from django.db import transaction
+from django.db.models import Max
+from safetensors import SafetensorError, safe_open
+
 from annotator.models import ModelVersion, Project
+from annotator.services.curves import place_on_curve
+from annotator.services.errors import Refused
 from annotator.services.files import delete_folder, local_copy, store_folder
+from annotator.services.jobs import request_job
+from annotator.services.methods import predicts_slowly
+from annotator.services.outages import Passing
 from annotator.services.versions import kept_versions
 from annotator.worker.encoders import local_encoder
 from modeling.learners import load_model
+from modeling.model_files import MANIFEST
 from modeling.types import Model, Pool, Prediction
+
+logger = logging.getLogger(__name__)
 
 KEPT_MODELS = 10
 
 
+class DamagedModel(Refused, Passing):
+    """It is out of use by the time that this is raised."""
+
+
 def store_model(project: Project, model: Model) -> str:
     """Write a model's files, and return the folder that a version may then publish."""
-    folder = f"{project.folder}/models/{uuid4().hex}"
     with TemporaryDirectory(prefix="handful-") as local:
         model.save(Path(local))
+        folder = f"{project.folder}/models/{uuid4().hex}-{_checksum(Path(local))}"
         store_folder(Path(local), folder)
     return folder
 
 
+def add_version(version: ModelVersion) -> None:
+    """Call in a transaction. The project's row orders a round and a slow job."""
+    project = Project.objects.select_for_update(no_key=True).get(pk=version.project_id)
+    last = project.versions.aggregate(last=Max("number", default=0))["last"]
+    version.number = last + 1
+    place_on_curve(version)
+    version.save()
+
+
 def open_model(version: ModelVersion) -> Model:
-    return _open_model(version.folder, version.encoder)
+    return _open_model(version, version.folder)
 
 
 @lru_cache(maxsize=4)
-def _open_model(folder: str, encoder: str) -> Model:
-    with local_copy(folder) as local:
-        return load_model(local, encoder=local_encoder(encoder))
+def _open_model(version: ModelVersion, _: str) -> Model:
+    with checked_files(version) as local:
+        return load_model(local, encoder=local_encoder(version.encoder))
+
+
+@contextmanager
+def checked_files(version: ModelVersion) -> Iterator[Path]:
+    """Changed weights would load and predict nonsense, so the folder's name has a sum.
+
+    Older folders have none, and are found out only if they cannot be read.
+    """
+    expected = PurePosixPath(version.folder).name.partition("-")[2]
+    with ExitStack() as stack:
+        try:
+            local = stack.enter_context(local_copy(version.folder))
+        except FileNotFoundError:
+            raise _set_aside(version) from None
+        if not (_checksum(local) == expected if expected else _is_readable(local)):
+            raise _set_aside(version)
+        yield local
+
+
+def _checksum(folder: Path) -> str:
+    total = 0
+    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+        if not path.name.startswith("."):  # What a file manager leaves is no damage.
+            with path.open("rb") as file:
+                while block := file.read(1024**2):
+                    total = zlib.crc32(block, total)
+    return f"{total:08x}"
+
+
+def _is_readable(folder: Path) -> bool:
+    try:
+        json.loads((folder / MANIFEST).read_bytes())
+        opened = [safe_open(path, "np") for path in folder.glob("*.safetensors")]
+    except (FileNotFoundError, ValueError, SafetensorError):
+        return False
+    return bool(opened)
+
+
+@transaction.atomic
+def _set_aside(version: ModelVersion) -> DamagedModel:
+    """The model before it serves, until a round has trained this one's successor."""
+    project = version.project
+    what = f"The files of model {version.number} are damaged or missing"
+    row = project.versions.filter(pk=version.pk, folder=version.folder)
+    if row.update(folder="", pinned=False, inputs_digest=""):
+        logger.warning("%s: %s", what, version.folder)
+        request_job(project, "round")
+    return DamagedModel(f"{what}, so it is set aside. Try again shortly.")
 
 
 def pinned_model(project: Project) -> Model | None:
     """The model that the lead has rolled back to, ready for the project's pool."""
-    if not (version := project.versions.filter(pinned=True).first()):
+    version = project.versions.filter(pinned=True).first()
+    if not version or predicts_slowly(version):  # It would hold up the round.
         return None
     model = open_model(version)
     return model if version.encoder == project.encoder else _EncodingForItself(model)

@@ -1,4 +1,5 @@
 import pytest
+from django.db import OperationalError
 from playwright.sync_api import expect
 
 from annotator.models import Role, Side
@@ -84,6 +85,21 @@ def test_a_double_click_or_a_held_key_never_answers_the_next_item(start):
     press(page, "-")
 
     assert stored(project) == [["a"], ["b"], "skip"]
+
+
+def test_an_answer_that_meets_an_outage_can_be_sent_again(start, monkeypatch):
+    def fail(*arguments, **options):
+        raise OperationalError("the connection is closed")
+
+    project, page = start()
+    with monkeypatch.context() as patch:
+        patch.setattr("annotator.views.labelling.submit_answer", fail)
+        page.keyboard.press("1")
+        expect(page.locator("#offline")).to_contain_text("database is not available")
+
+    press(page, "1")
+
+    assert stored(project) == [["a"]]
 
 
 def test_an_answer_whose_reply_is_lost_can_be_sent_again(start):

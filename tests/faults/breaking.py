@@ -34,10 +34,10 @@ class Saboteur:
         assert reply.status_code == 202, reply.text
 
     def kill_worker_in_round(self):
-        self._kill_during("rounds", "round", self._train)
+        self._kill_during("rounds", "round", self._train, within=0.5)
 
     def kill_worker_in_import(self):
-        self._kill_during("interactive", "import", self.upload)
+        self._kill_during("interactive", "import", self.upload, within=0.03)
 
     def kill_web_in_import(self):
         """As the file arrives, is stored or is read by the worker."""
@@ -138,7 +138,7 @@ class Saboteur:
         writer.execute("BEGIN IMMEDIATE")
         return closing(writer)
 
-    def _kill_during(self, queue, kind, start_one):
+    def _kill_during(self, queue, kind, start_one, *, within):
         """The worker is stopped first, to be sure that the job is still running."""
         site = self.site
         jobs = f"SELECT id FROM annotator_job WHERE kind = '{kind}' AND "
@@ -150,9 +150,10 @@ class Saboteur:
             earlier = running()
             start_one()
             while not running() - earlier and site.rows(jobs + "state = 'queued'"):
-                time.sleep(0.01)
+                time.sleep(0.02)
                 if time.monotonic() > deadline:
                     return False
+            time.sleep(self.rng.uniform(0, within))
             (worker := site.processes[queue]).send_signal(SIGSTOP)
             if running() - earlier:
                 worker.kill()
@@ -182,12 +183,12 @@ def _remove(path):
 
 # How many of each kind there are in a hundred. A killed worker is slow to start again.
 FAULTS = {
-    "Worker killed in a round": (Saboteur.kill_worker_in_round, 8),
-    "Worker killed in an import": (Saboteur.kill_worker_in_import, 4),
-    "Web process killed in an import": (Saboteur.kill_web_in_import, 12),
-    "Broker restarted": (Saboteur.restart_broker, 14),
-    "Database restarted": (Saboteur.restart_database, 14),
-    "Disk filled": (Saboteur.fill_disk, 14),
+    "Worker killed in a round": (Saboteur.kill_worker_in_round, 6),
+    "Worker killed in an import": (Saboteur.kill_worker_in_import, 3),
+    "Web process killed in an import": (Saboteur.kill_web_in_import, 10),
+    "Broker restarted": (Saboteur.restart_broker, 15),
+    "Database restarted": (Saboteur.restart_database, 15),
+    "Disk filled": (Saboteur.fill_disk, 15),
     "Model file corrupted": (Saboteur.corrupt_model, 12),
-    "Connection dropped in an answer": (Saboteur.drop_connection, 22),
+    "Connection dropped in an answer": (Saboteur.drop_connection, 24),
 }

@@ -10,7 +10,7 @@ from queue import SimpleQueue
 
 from tests.faults.cast import LABELS
 
-THINKING_SECONDS = 0.8
+THINKING_SECONDS = 1
 CSRF = "a" * 32
 
 

@@ -1,5 +1,6 @@
 """The `handful` command: Django's command runner, with a help page of our own."""
 
+import gc
 import os
 import sys
 from importlib.metadata import version
@@ -22,6 +23,8 @@ def main() -> None:
         case [name, *arguments]:
             if name == "worker":
                 _leave_a_core_free()
+            elif name == "serve":
+                gc.disable()  # Until it has loaded, which makes next to no garbage.
             execute_from_command_line(["handful", name.replace("-", "_"), *arguments])
 
 

@@ -5,6 +5,7 @@ where those that match occur. So it needs no word boundaries and no least length
 """
 
 import mmap
+import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -64,7 +65,7 @@ class WordIndex:
 
     def __init__(self, file: IO[bytes]) -> None:
         """Raises ValueError for a file that is damaged."""
-        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._mapped = mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self._segments: list[_Segment] = []
         while len((segment := _read_segment(mapped)).numbers):
             self._segments.append(segment)
@@ -78,8 +79,12 @@ class WordIndex:
         return self._lines_with([f"\n{word}\n"])
 
     def _lines_with(self, parts: Sequence[str]) -> Numbers:
-        found = [each.lines_with(parts) for each in self._segments]
-        return np.concatenate([np.empty(0, dtype=np.int64), *found])
+        found = [np.empty(0, dtype=np.int64)]
+        for segment in self._segments:
+            found.append(segment.lines_with(parts))
+            if sys.platform != "win32":  # What was read stays in the system's cache.
+                self._mapped.madvise(mmap.MADV_DONTNEED)
+        return np.concatenate(found)
 
 
 def write_index(lines: Iterable[Line], file: IO[bytes]) -> None:

@@ -1,10 +1,21 @@
 """Large things that a process keeps for each project."""
 
 import threading
+import weakref
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
+
+
+class Same:
+    """In a stamp, it stands for this very object, without keeping it in memory."""
+
+    def __init__(self, thing: object) -> None:
+        self._thing = weakref.ref(thing)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Same) and self._thing() is other._thing()
 
 
 class Latest(Generic[Value]):

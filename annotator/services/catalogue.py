@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from django.db.models import Aggregate, QuerySet, TextField
+from django.db.models import Func, QuerySet, TextField
 from numpy.typing import NDArray
 
 from annotator.models import Import, Passage, Project
 from annotator.services.caching import Latest
-from annotator.services.prepared import Prepared, Slot
+from annotator.services.prepared import Prepared, Slot, fetch
 from annotator.services.search_indexes import CELLS, WORDS, Subject, cell, open_indexes
 from modeling.search import folded_words
 from modeling.word_index import WordIndex
@@ -77,7 +77,7 @@ def _published_imports(project: Slot) -> QuerySet[Import, tuple[Any, ...]]:
     return imports.values_list("pk", "created_at", "passage_count")
 
 
-class _Joined(Aggregate):
+class _Joined(Func):
     template = "STRING_AGG(CAST(%(expressions)s AS TEXT), ',')"
     output_field = TextField()
 
@@ -88,5 +88,5 @@ class _Joined(Aggregate):
 
 def ids_of(rows: QuerySet[Any], field: str = "pk") -> Ids:
     """Fetched as one string, which is several times faster than a row for each."""
-    joined = rows.aggregate(ids=_Joined(field))["ids"] or ""
-    return np.fromstring(joined, dtype=np.int64, sep=",")
+    [joined] = fetch(rows.order_by().values_list(_Joined(field), flat=True)) or [""]
+    return np.fromstring(joined or "", dtype=np.int64, sep=",")

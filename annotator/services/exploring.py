@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef
 
 from annotator.models import Answer, AnswerMark, Job, Passage, Project, Side, Source
 from annotator.models.items import DISPUTED
+from annotator.services.caching import Latest, Same
 from annotator.services.catalogue import Catalogue, Ids, catalogue_of, ids_of
 from annotator.services.errors import Refused
 from annotator.services.finals import counting_answers, labelled_passages
@@ -110,8 +111,13 @@ def find_passages(project: Project, query: Query) -> Found:
         by_words = reply["by_words"]
     if query.needs_predictions:
         waiting = predictions is None and predicting
-        chosen = ids[:0] if predictions is None else _predicted(predictions, query)
-        ids = _among(chosen, ids) if query.order else _among(ids, chosen)
+        chosen = (
+            ids[:0] if predictions is None else _chosen(catalogue, predictions, query)
+        )
+        if ids is catalogue.ids:
+            ids = chosen
+        else:
+            ids = _among(chosen, ids) if query.order else _among(ids, chosen)
     if query.duplicates:
         duplicates, grouping = stored_duplicates(project)
         waiting |= duplicates is None and grouping
@@ -166,6 +172,19 @@ def _conditions(project: Project, catalogue: Catalogue, query: Query) -> Iterato
         yield catalogue.only(ids_of(theirs, "passage"))
 
 
+_last_chosen: Latest[Ids] = Latest(owners=2)
+
+
+def _chosen(catalogue: Catalogue, predictions: Table, query: Query) -> Ids:
+    """Kept for the next page, since it may take a sort of the whole pool."""
+    terms = query.predicted, query.min_confidence, query.max_confidence, query.order
+    return _last_chosen.get(
+        terms,
+        (Same(catalogue), Same(predictions)),
+        lambda: _among(_predicted(predictions, query), catalogue.ids),
+    )
+
+
 def _predicted(predictions: Table, query: Query) -> Ids:
     passages, confidence = predictions["passage"], predictions["confidence"]
     if query.predicted:
@@ -177,7 +196,8 @@ def _predicted(predictions: Table, query: Query) -> Ids:
     if query.max_confidence is not None:
         wanted &= confidence <= query.max_confidence
     # A passage may have several spans of the label.
-    passages, firsts = np.unique(passages[wanted], return_index=True)
+    firsts = np.diff(passages[wanted], prepend=0) != 0
+    passages = passages[wanted][firsts]
     if not query.order:
         return passages
     sign = -1 if query.order == "surest" else 1

@@ -9,6 +9,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Expression, Field, Model, QuerySet
@@ -41,6 +42,14 @@ class Prepared(Generic[Row]):
     def _statement(self) -> "_Statement":
         places = range(len(inspect.signature(self.build).parameters))
         return _Statement(self.build(*map(_Placeholder, places)))
+
+
+def fetch(rows: QuerySet[Any, Row]) -> list[Row]:
+    """Run a queryset once, in the way that lets SQLite read a partial index alone."""
+    try:
+        return _Statement(rows).run(())
+    except EmptyResultSet:
+        return []
 
 
 class _Placeholder(Expression):

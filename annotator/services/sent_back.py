@@ -10,8 +10,9 @@ MOST_QUEUED = 500
 
 def sent_back_first(project: Project, queue: Queue) -> Queue:
     """They come without a suggestion: the model has yet to learn the finer labels."""
+    # By the answer's project, lest the database walk all of this one's passages.
     waiting = Passage.objects.filter(
-        project=project, side=Side.POOL, sent_back__isnull=False, missing__gt=0
+        sent_back__project=project, side=Side.POOL, missing__gt=0
     )
     first = dict.fromkeys(
         waiting.order_by("draw").values_list("pk", flat=True)[:MOST_QUEUED]

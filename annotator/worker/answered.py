@@ -7,7 +7,7 @@ from annotator.services.finals import final_marks
 from annotator.worker.encoders import local_encoder
 from annotator.worker.passages import load_passages
 from annotator.worker.runs import Run
-from annotator.worker.working_sample import training_passages
+from annotator.worker.working_sample import learnt_passages
 from annotator.worker.workspace import workspace_of
 from modeling.encoders.sentences import load_encoder
 from modeling.learners import needs_vectors
@@ -24,7 +24,7 @@ class Answered(NamedTuple):
 def answered_passages(run: Run) -> Answered:
     """A fine-tuned encoder remembers the answers, so the original reads them again."""
     project = run.project
-    training = training_passages(project)
+    training = learnt_passages(project)
     finals, passages = final_marks(training), load_passages(training)
     name = project.wanted_encoder if is_tuned(project.encoder) else project.encoder
     ids = [pk for pk in passages if pk in finals]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from annotator.models import Item, Job, Project
-from annotator.services.catalogue import Ids, catalogue_of
+from annotator.models import Item, Job, Passage, Project
+from annotator.services.catalogue import Ids, ids_of
 from annotator.services.jobs import SLOW, request_job, wake
 from annotator.worker import vectors
 from annotator.worker.encoders import local_encoder
@@ -43,7 +43,8 @@ def _catch_up(run: Run, encoder: str) -> bool:
     # Read before the vectors, so that a shard that ends in between is in one of them.
     taken = _taken_by_shard_jobs(project, encoder)
     stored = vectors.StoredVectors(project, encoder).ids
-    missing = catalogue_of(project).without(stored)
+    imports = project.imports.filter(published=True)
+    missing = np.setdiff1d(ids_of(Passage.objects.filter(origin__in=imports)), stored)
     if run.in_worker and (len(missing) > SHARD or np.isin(missing, taken).any()):
         _share_out(project, encoder, missing[~np.isin(missing, taken)])
         return False

@@ -7,7 +7,7 @@ from django.db.models import Case, F, QuerySet, When
 
 from annotator.models import Passage, Project, Side, Source
 from annotator.services.catalogue import Ids, catalogue_of, ids_of
-from annotator.services.finals import labelled_passages
+from annotator.services.comparisons import training_passages
 from annotator.services.leases import open_passages
 from annotator.services.sharing import next_assigned
 from annotator.services.status import progress_of
@@ -29,9 +29,9 @@ def is_too_large(project: Project) -> bool:
     return pool_passages(project)[LARGEST_WHOLE_POOL:].exists()
 
 
-def training_passages(project: Project) -> QuerySet[Passage]:
+def learnt_passages(project: Project) -> QuerySet[Passage]:
     """Of too many: the newest that people gave, and then imported ones at random."""
-    labelled = labelled_passages(project).filter(side=Side.POOL)
+    labelled = training_passages(project)
     if not labelled[LARGEST_WHOLE_POOL:].exists():
         return labelled
     age = Case(When(final__source=Source.IMPORT, then=0), default=-F("final__pk"))
@@ -46,7 +46,7 @@ def sample_number(project: Project) -> int:
 def needed_ids(project: Project) -> Ids:
     """A sample that lacks one of these is drawn again."""
     assigned = np.array(next_assigned(project), dtype=np.int64)
-    return np.union1d(ids_of(training_passages(project)), assigned)
+    return np.union1d(ids_of(learnt_passages(project)), assigned)
 
 
 def draw_sample(project: Project, *, among: Ids | None) -> Ids:

@@ -74,7 +74,7 @@ def test_of_too_many_labels_those_that_people_gave_are_learnt(lead, sampled):
     project = make_project([*rows, "one more"])
     answer(own := project.passages.get(final=None), lead, "b")
 
-    training = working_sample.training_passages(project)
+    training = working_sample.learnt_passages(project)
 
     assert training.count() == 50
     assert own in training

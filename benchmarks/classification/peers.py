@@ -4,6 +4,7 @@ import tempfile
 import time
 import warnings
 from functools import cached_property
+from statistics import mode
 
 import numpy as np
 import small_text
@@ -33,7 +34,7 @@ def run_small_text(corpus, seed, *, strategy):
     learner = SmallText(corpus, STRATEGIES[strategy]())
     with warnings.catch_warnings(action="ignore"):
         return [
-            _point(stop.budget, stop.model.predictions(corpus.test.pool), corpus)
+            _point(stop.budget, _predictions(stop.model, corpus), corpus)
             for stop in replay(learner, corpus.labels, corpus.train, budgets, seed=seed)
         ]
 
@@ -67,6 +68,14 @@ def run_setfit(corpus, seed):
         predictions = [Prediction((Mark(int(label)),), ()) for label in found]
         points.append(_point(budget, predictions, corpus) | {"cpu_seconds": seconds})
     return points
+
+
+def _predictions(model, corpus):
+    """Until it has met a second class, a peer is credited with the commonest."""
+    if model:
+        return model.predictions(corpus.test.pool)
+    commonest = mode(map(tuple, corpus.train.answers.values()))
+    return [Prediction(commonest, ())] * len(corpus.test.documents)
 
 
 def _point(budget, predictions, corpus):

@@ -20,10 +20,20 @@ from annotator.formats import limits
 from annotator.formats.export import batched
 from annotator.formats.json_rows import dump
 from annotator.formats.reading import DAMAGE
-from annotator.models import Answer, Import, Item, Label, Passage, Project, User
+from annotator.models import (
+    Answer,
+    Import,
+    Item,
+    KnownAnswer,
+    Label,
+    Passage,
+    Project,
+    User,
+)
 from annotator.services import archives
 from annotator.services.database import refresh_statistics
 from annotator.services.errors import Refused
+from annotator.services.finals import recount
 from annotator.services.imports import discard_rows
 from annotator.services.insertion import insert_rows, reserve_ids
 from annotator.services.jobs import request_job
@@ -33,6 +43,7 @@ ROWS_AT_ONCE = 2000
 ANSWER_LINKS = ("final", "sent_back")  # Of a passage.
 MAX_UNPACKED_BYTES = 10 * limits.MAX_FILE_BYTES
 BAD_CONTENT = (
+    AttributeError,
     KeyError,
     TypeError,
     ValueError,
@@ -132,7 +143,9 @@ class _Restorer:
         if field.primary_key or field.related_model:
             return partial(self.new_id, field.related_model or field.model)
         if isinstance(field, JSONField):
-            return lambda value: None if value is None else dump(value).decode()
+            return partial(_json_for, field)
+        if field.choices:
+            return {value: value for value, _ in field.flatchoices}.__getitem__
         if isinstance(field, DateTimeField):
             return lambda value: field.get_db_prep_save(
                 field.to_python(value), connection
@@ -147,6 +160,8 @@ class _Restorer:
         if model is Passage:
             # Its answers are not there yet, and its assignee is no member here.
             return row | dict.fromkeys([*ANSWER_LINKS, "assignee"])
+        if model is KnownAnswer:
+            return row | {"prediction": None}  # It is made again after the first round.
         if model is Answer and row["suggestion"]:
             labels = dict(zip(*(ids.tolist() for ids in self.ids[Label]), strict=True))
             row["suggestion"] = {
@@ -193,8 +208,16 @@ class _Restorer:
             self.project.imports.filter(pk__in=self.ids[Import][1].tolist()).update(
                 published=True
             )
+            recount(self.project.imports.all())
             request_job(self.project, "round")
             request_job(self.project, "encode")
+
+
+def _json_for(field: "JSONField[Any, Any]", value: object) -> str | None:
+    """Pages count on a list where a list belongs, and likewise on an object."""
+    if field.has_default() and type(value) is not type(field.get_default()):
+        raise TypeError(field.name)
+    return None if value is None else dump(value).decode()
 
 
 def _user_named(name: str | None) -> int | None:

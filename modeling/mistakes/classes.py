@@ -10,12 +10,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from modeling.classifiers.arrays import blocks, evenness, unit
 from modeling.classifiers.kernel import Kernel, regress
 from modeling.classifiers.survey import survey_pool
-from modeling.types import Mark, Pool, Vectors
+from modeling.types import Mark, Pool, Rows, Vectors
 
 Verdicts = list[tuple[float, list[Mark]]]
 
@@ -29,6 +30,7 @@ NEARNESS = 15
 # A small class's mean leans towards its own strays, which then pass for near slips.
 HALF_TRUSTED_SIZE = 10
 LEAST_REGRESSION_TRUST = 1 / 3
+NEIGHBOURS_SAY, LEAST_VOTE = 2, 0.02
 
 
 def judge_labels(
@@ -46,17 +48,21 @@ def judge_labels(
     targets = np.zeros((len(answers), len(classes)), dtype=np.float32)
     for row, kinds in enumerate(given):
         targets[row, [columns[kind] for kind in kinds]] = 1
-    evidence, means = _leave_each_out(pool, targets)
-    judge = _judge_one_label if exclusive else _judge_several_labels
-    scores, chosen = judge(*map(torch.from_numpy, (evidence, targets, means)))
+    evidence, means, neighbours = map(torch.from_numpy, _leave_each_out(pool, targets))
+    known = evidence, torch.from_numpy(targets), means
+    scores, chosen = (
+        _judge_one_label(*known, neighbours)
+        if exclusive
+        else _judge_several_labels(*known)
+    )
     return [
         (score, [mark for column in np.flatnonzero(row) for mark in classes[column]])
         for score, row in zip(scores.tolist(), chosen.numpy(), strict=True)
     ]
 
 
-def _leave_each_out(pool: Pool, targets: Vectors) -> tuple[Vectors, Vectors]:
-    """Return (answers, classes, 2) of evidence, and the classes' mean directions."""
+def _leave_each_out(pool: Pool, targets: Vectors) -> tuple[Vectors, Vectors, Rows]:
+    """Return (answers, classes, 2) of evidence, the classes' means, and neighbours."""
     found = survey_pool([passage.text for passage in pool.passages], pool.vectors)
     plain = found.points.plain
     _, regressed = regress(
@@ -71,11 +77,12 @@ def _leave_each_out(pool: Pool, targets: Vectors) -> tuple[Vectors, Vectors]:
     products, own = plain @ sums.T, np.square(plain).sum(axis=1, keepdims=True)
     squares = np.square(sums).sum(axis=1) - targets * (2 * products - own)
     cosines = (products - targets * own) / np.sqrt(np.maximum(squares, 1e-4))
-    return np.stack([regressed, cosines], axis=-1).astype(np.float32), unit(sums)
+    evidence = np.stack([regressed, cosines], axis=-1).astype(np.float32)
+    return evidence, unit(sums), found.neighbours
 
 
 def _judge_one_label(
-    evidence: Tensor, targets: Tensor, means: Tensor
+    evidence: Tensor, targets: Tensor, means: Tensor, neighbours: Tensor
 ) -> tuple[Tensor, Tensor]:
     """An answer is right, a slip to any class, or a slip to a class nearby."""
     given, sizes = targets.argmax(dim=1), targets.sum(dim=0)
@@ -96,23 +103,28 @@ def _judge_one_label(
             joint(rows).sum(dim=1).log().sum() + believed - (weights - 1).square().sum()
         )
 
-    def verdicts() -> tuple[Tensor, Tensor]:
-        chances = torch.cat([joint(rows) for rows in blocks(len(given))]).double()
-        others = chances * (1 - targets)
-        judged = sizes[given] >= FEWEST_EXAMPLES
-        return judged * others.sum(dim=1) / chances.sum(dim=1), others.argmax(dim=1)
+    def chances() -> Tensor:
+        return torch.cat([joint(rows) for rows in blocks(len(given))])
+
+    def doubts(chances: Tensor) -> Tensor:
+        chances, judged = chances.double(), sizes[given] >= FEWEST_EXAMPLES
+        return judged * (chances * (1 - targets)).sum(dim=1) / chances.sum(dim=1)
 
     _maximise(log_posterior, [weights, shares], answers=len(given))
     ways[..., 2] *= sizes / (sizes + HALF_TRUSTED_SIZE)
-    calibrated, likeliest = verdicts()
-    # The order gains from two corrections, which would leave the chances too low. The
-    # model's own confusions pass for near slips, so those count only if they dominate;
-    # and among many classes, the means know better than the regression which are far,
-    # unless the classes are uneven in size, of which the means know nothing.
-    ways[..., 2] *= shares[1:].softmax(dim=0)[1] ** 2
-    trust = max(LEAST_REGRESSION_TRUST, 2 / len(means), 1 - evenness(sizes.numpy()))
-    weights[0] += math.log(trust)
-    places = verdicts()[0].argsort(stable=True).argsort()
+    believed = F.normalize(chances(), p=1, eps=1e-30)
+    calibrated, likeliest = doubts(believed), (believed * (1 - targets)).argmax(dim=1)
+    # The order gains from three corrections, which would spoil the chances. The model's
+    # own confusions pass for near slips, so those count only if they dominate.
+    near_share, uneven = shares[1:].softmax(dim=0)[1], 1 - evenness(sizes.numpy())
+    ways[..., 2] *= near_share**2
+    # Among many even classes, the means know better than the regression which are far.
+    weights[0] += math.log(max(LEAST_REGRESSION_TRUST, 2 / len(means), uneven))
+    # Random slips swamp a rare class and drag its mean along, but not the neighbours.
+    votes = sum(believed[column] for column in neighbours.T) / max(1, len(neighbours.T))
+    say = NEIGHBOURS_SAY * uneven * (1 - near_share) ** 2
+    order = doubts(chances() * (votes + LEAST_VOTE) ** say)
+    places = order.argsort(stable=True).argsort()
     return calibrated.sort().values[places], same[likeliest]
 
 

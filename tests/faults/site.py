@@ -123,6 +123,7 @@ class Site:
             stdin=subprocess.PIPE,
             stdout=self.log,
             stderr=self.log,
+            start_new_session=True,
         )
 
     def _supervise(self):

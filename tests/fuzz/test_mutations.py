@@ -117,6 +117,18 @@ def test_a_changed_archive_gives_a_working_project_or_a_refusal(archive, client,
     assert_restores_or_refuses(client, archive, name, changed)
 
 
+@pytest.mark.parametrize(
+    ("table", "change"),
+    [("item", {"meta": [1]}), ("passage", {"side": 7}), ("answer", {"suggestion": 1})],
+)
+def test_a_value_of_the_wrong_kind_in_an_archive_is_refused(archive, table, change):
+    name = f"tables/{table}.jsonl"
+    rows = [json.dumps(json.loads(row) | change) for row in archive[name].splitlines()]
+
+    with pytest.raises(Refused, match="damaged"):
+        restore(targets.with_member(archive, name, "\n".join(rows)), "Copy")
+
+
 def assert_restores_or_refuses(client, archive, name, changed):
     with transaction.atomic():
         try:

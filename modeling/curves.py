@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 Curve = Mapping[int, float]
 """Scores by budget."""
 
-COLUMNS = 4
+COLUMNS = 3
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ["#0072b2", "#56b4e9", "#e69f00", "#009e73", "#999999", "#cc79a7", "#d55e00"]
 

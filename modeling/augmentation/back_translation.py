@@ -92,10 +92,10 @@ def _translate(
 
 
 def _language_token(tokenizer: Any, code: str) -> int:
-    spelt = getattr(tokenizer, "lang_code_to_token", {}).get(code, code)
-    if spelt not in tokenizer.all_special_tokens:
+    codes = getattr(tokenizer, "lang_code_to_id", None) or tokenizer.get_added_vocab()
+    if code not in codes:
         raise AugmentationUnavailable(
             f"The translation model knows no language “{code}”. Name the two "
             "languages by the codes on its model card, such as “eng_Latn,fra_Latn”."
         )
-    return tokenizer.convert_tokens_to_ids(spelt)
+    return codes[code]

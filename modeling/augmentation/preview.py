@@ -38,6 +38,7 @@ MOST_UNLABELLED = 2000
 TRIED, TRIED_IF_SLOW = 100, 32
 SHOWN = 5
 CHARACTERS_SHOWN = 400
+LEAST_SHARE = 0.01  # A blend with less of other examples counts as unchanged.
 
 
 class Sample(NamedTuple):
@@ -151,7 +152,9 @@ class Previewer:
         recipes, _ = draw_recipes(key, targets, self.seed)
         points = judge.space.place(learner.texts, learner.vectors)
         moved = blend(recipes, points)
-        rows = np.flatnonzero(np.diff(recipes.indptr) > 1)
+        shares = recipes.toarray()
+        change = np.abs(shares - np.eye(len(shares))).max(axis=1)
+        rows = np.flatnonzero(change >= LEAST_SHARE)
         if not len(rows):
             return Preview(len(examples))
         olds = [examples[row] for row in rows]
@@ -161,10 +164,7 @@ class Previewer:
         return Preview(
             len(examples),
             len(rows),
-            [
-                Sample(recipe=_recipe(recipes[[row]].toarray()[0], examples))
-                for row in rows[:SHOWN]
-            ],
+            [Sample(recipe=_recipe(shares[row], examples)) for row in rows[:SHOWN]],
             float(distance / max(apart, 1e-6)),
             self._f1(olds, judge.predict_placed(points[rows], wordless)),
             self._f1(olds, judge.predict_placed(moved[rows], wordless)),

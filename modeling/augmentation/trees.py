@@ -34,7 +34,7 @@ def installed_parser(texts: Sequence[str]) -> Language:
     raise AugmentationUnavailable(
         f"No spaCy parser is installed for the language of your texts ({language}). "
         f"Install one where the workers run, as in `python -m spacy download "
-        f"{example}`, or choose another augmentation."
+        f"{example}`, and restart them."
     )
 
 
@@ -50,7 +50,7 @@ def morphed(sentence: Span, morph: Morph, rng: np.random.Generator) -> str:
     heads = [child for child in sentence.root.children if child.pos_ in BRANCHES]
     if len(heads) < 2:
         return sentence.text_with_ws
-    stop = [sentence[-1]] if sentence[-1].is_punct else []
+    stop = [sentence[-1]] if sentence[-1].pos_ == "PUNCT" else []
     branches = [[t for t in head.subtree if t not in stop] for head in heads]
     taken = {token for phrase in (*branches, stop) for token in phrase}
     trunk = [token for token in sentence if token not in taken]

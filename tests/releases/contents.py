@@ -4,10 +4,20 @@ import json
 import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest import mock
 
 import django
 
 PREDICTED = 8
+
+
+def in_float32():
+    """bfloat16 and 8-bit integers, which the processor decides, flip close calls."""
+    return mock.patch.multiple(
+        "modeling.encoders.precision",
+        has_bfloat16=lambda device: False,
+        quantize=lambda network: network,
+    )
 
 
 def exported(project):
@@ -44,7 +54,8 @@ def main():
     from annotator.models import Project
 
     migrate_if_needed()
-    print(json.dumps({each.kind: contents_of(each) for each in Project.objects.all()}))
+    with in_float32():
+        print(json.dumps({p.kind: contents_of(p) for p in Project.objects.all()}))
 
 
 if __name__ == "__main__":

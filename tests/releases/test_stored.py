@@ -14,12 +14,11 @@ from django.core.management import call_command
 import modeling
 from annotator.models import Project
 from tests import daemons
-from tests.releases.contents import exported
+from tests.releases.contents import exported, in_float32
 from tests.server import environment, handful
 
 HERE = Path(__file__).parent
-# An encoder runs in bfloat16, 8-bit integers or float32, as the processor allows.
-WORDS_ALONE, WITH_AN_ENCODER = 0.001, 0.1
+TOLERANCE = 0.002  # Of a confidence.
 
 
 @pytest.fixture(params=sorted(HERE.glob("*.zip")), ids=lambda path: path.stem)
@@ -33,10 +32,10 @@ def stored_contents(release):
     return json.loads((release / "contents.json").read_bytes())
 
 
-def assert_same_predictions(now, then, tolerance):
+def assert_same_predictions(now, then):
     for new, old in zip(now, then, strict=True):
         if "confidence" in old:
-            old = old | {"confidence": pytest.approx(old["confidence"], abs=tolerance)}
+            old = old | {"confidence": pytest.approx(old["confidence"], abs=TOLERANCE)}
         assert {key: new[key] for key in old} == old
 
 
@@ -53,12 +52,7 @@ def assert_opens_whole(release, data, **env):
         assert_same_rows(now["rows"], then["rows"])
         assert now["encoded"] == then["encoded"]
         assert now["last_vector"] == then["last_vector"]
-        for models in zip(
-            now["predictions"],
-            then["predictions"],
-            [WORDS_ALONE, WITH_AN_ENCODER],
-            strict=True,
-        ):
+        for models in zip(now["predictions"], then["predictions"], strict=True):
             assert_same_predictions(*models)
 
 
@@ -117,9 +111,11 @@ def test_its_database_is_migrated_when_a_backup_of_it_is_restored(release):
 def test_its_exported_model_predicts_the_same(release, kind):
     then = stored_contents(release)[kind]["predictions"][-1]
 
-    now = modeling.load(release / f"{kind}-model").predict([r["text"] for r in then])
+    with in_float32():
+        model = modeling.load(release / f"{kind}-model")
+        now = model.predict([row["text"] for row in then])
 
-    assert_same_predictions(now, then, WITH_AN_ENCODER)
+    assert_same_predictions(now, then)
 
 
 def test_its_project_archives_are_restored(release, db):

@@ -5,25 +5,12 @@ import httpx
 import psutil
 
 from tests import daemons
+from tests.demo import answer_one, label_a_demo
 from tests.server import Server, handful, wait_until
 
 
 def workers_of(server):
     return psutil.Process(server.process.pid).children()
-
-
-def label_a_demo(server, answers):
-    server.post_form("/projects/new/", name="Inbox", kind="classify", labels="yes\nno")
-    rows = "\n".join(f"{word} number {n}" for n in range(40) for word in ["yes", "no"])
-    server.api("POST", "projects/1/imports/", files={"file": ("texts.txt", rows)})
-    for _ in range(answers):
-        answer_one(server)
-
-
-def answer_one(server):
-    lease = wait_until(lambda: server.api("POST", "projects/1/next/"))
-    body = {"passage": lease["passage"], "labels": [lease["text"].split()[0]]}
-    server.api("POST", "projects/1/answers/", json=body)
 
 
 def test_serve_starts_safely_stays_light_and_stops_with_its_workers(tmp_path):

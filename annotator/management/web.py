@@ -4,8 +4,10 @@ waitress reads a whole request before a thread sees it, and keeps a reply until 
 client takes it, so a slow client holds up nobody, with a proxy in front or without.
 """
 
+import ctypes
 import gc
 import os
+import platform
 import socket
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -19,6 +21,7 @@ from waitress.server import BaseWSGIServer, create_server
 
 THREADS = 16  # Each keeps a connection to the database.
 CONNECTIONS = 900  # A browser keeps up to six. Most systems allow 1,024 open files.
+M_ARENA_MAX = -8  # From glibc's malloc.h.
 
 
 class WebServer:
@@ -26,6 +29,7 @@ class WebServer:
         from annotator.wsgi import application
 
         connection_created.connect(_keep_the_cache_small)
+        _share_one_heap()
         channels: dict[int, Any] = {}
         self._server = create_server(
             application,
@@ -72,7 +76,13 @@ def _proxy_options() -> dict[str, Any]:
     }
 
 
+def _share_one_heap() -> None:
+    """Or each thread keeps, for good, the memory of its largest search."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+
+
 def _keep_the_cache_small(connection: BaseDatabaseWrapper, **_: Any) -> None:
     """The cache that speeds up a worker's imports would be kept by every thread."""
     if connection.vendor == "sqlite":
-        connection.connection.execute("PRAGMA cache_size=-2000")
+        connection.connection.execute("PRAGMA cache_size=-500")

@@ -25,7 +25,8 @@ class Catalogue:
         self._project, self._imports = project, imports
         self._indexes: dict[str, list[WordIndex]] = {}
         self._opening = threading.Lock()  # Each key that is typed is a request.
-        self.ids = np.sort(ids_of(Passage.objects.filter(origin__in=imports)))
+        self.ids = ids_of(Passage.objects.filter(origin__in=imports))
+        self.ids.sort()
 
     def containing(self, phrase: str) -> Ids:
         words = folded_words(phrase)
@@ -57,9 +58,9 @@ class Catalogue:
 
 
 def _in_order(found: Iterable[Ids]) -> Ids:
-    return np.sort(
-        np.concatenate(list(found)), kind="stable"
-    )  # Quick, if it is sorted.
+    ids = np.concatenate(list(found))
+    ids.sort(kind="stable")  # Quick, as they are nearly in order.
+    return ids
 
 
 _catalogues: Latest[Catalogue] = Latest(owners=8)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from django.db.models import Exists, OuterRef
+from numpy.typing import NDArray
 
 from annotator.models import Answer, AnswerMark, Job, Passage, Project, Side, Source
 from annotator.models.items import DISPUTED
@@ -172,15 +173,15 @@ def _conditions(project: Project, catalogue: Catalogue, query: Query) -> Iterato
         yield catalogue.only(ids_of(theirs, "passage"))
 
 
-_last_chosen: Latest[Ids] = Latest(owners=2)
+_last_chosen: Latest[Ids] = Latest(owners=1)
 
 
 def _chosen(catalogue: Catalogue, predictions: Table, query: Query) -> Ids:
     """Kept for the next page, since it may take a sort of the whole pool."""
     terms = query.predicted, query.min_confidence, query.max_confidence, query.order
     return _last_chosen.get(
-        terms,
-        (Same(catalogue), Same(predictions)),
+        None,
+        (terms, Same(catalogue), Same(predictions)),
         lambda: _among(_predicted(predictions, query), catalogue.ids),
     )
 
@@ -190,20 +191,27 @@ def _predicted(predictions: Table, query: Query) -> Ids:
     if query.predicted:
         wanted = predictions["label"] == query.predicted
     else:
-        wanted = np.diff(passages, prepend=0) != 0
+        wanted = _firsts(passages)
     if query.min_confidence is not None:
         wanted &= confidence >= query.min_confidence
     if query.max_confidence is not None:
         wanted &= confidence <= query.max_confidence
     # A passage may have several spans of the label.
-    firsts = np.diff(passages[wanted], prepend=0) != 0
-    passages = passages[wanted][firsts]
+    wanted[wanted] = _firsts(passages[wanted])
     if not query.order:
-        return passages
+        return passages[wanted]
     sign = -1 if query.order == "surest" else 1
-    return passages[np.argsort(sign * confidence[wanted][firsts], kind="stable")]
+    order = np.argsort(sign * confidence[wanted], kind="stable")
+    return passages[wanted][order]
+
+
+def _firsts(ids: Ids) -> NDArray[np.bool_]:
+    """Where each run of one id begins."""
+    return np.append(True, ids[1:] != ids[:-1])[: len(ids)]
 
 
 def _among(ids: Ids, allowed: Ids, *, invert: bool = False) -> Ids:
-    """Keeps the order of `ids`."""
-    return ids[np.isin(ids, allowed, invert=invert)]
+    """Keeps the order of `ids`. `np.isin` would make several copies of each array."""
+    listed = np.zeros(1 + max(ids.max(initial=0), allowed.max(initial=0)), dtype=bool)
+    listed[allowed] = True
+    return ids[listed[ids] != invert]

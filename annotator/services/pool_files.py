@@ -8,17 +8,19 @@ from uuid import uuid4
 import numpy as np
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from annotator.models import Job, PoolFile, Project
 from annotator.services.caching import Latest
 from annotator.services.jobs import is_under_way, request_job
+from annotator.services.prepared import Prepared, Slot
 from annotator.services.versions import current_version
 
 Table = NDArray[np.void]
 
 # A row for each predicted label of a passage, or one with NO_LABEL. By passage.
-PREDICTIONS = [("passage", np.int64), ("label", np.int64), ("confidence", np.float32)]
+PREDICTIONS = [("passage", np.uint32), ("label", np.uint32), ("confidence", np.float32)]
 NO_LABEL = 0
 # A tagger reads some passages at a time, so each row names the version that made it.
 SPAN_PREDICTIONS = [*PREDICTIONS, *((n, np.int64) for n in ("start", "end", "version"))]
@@ -66,7 +68,7 @@ def store_table(project: Project, kind: str, basis: str, table: Table) -> None:
 def store_file(project: Project, kind: str, basis: str, content: IO[bytes]) -> None:
     name = f"{project.folder}/pool/{uuid4().hex}.npy"
     path = default_storage.save(name, File(content))
-    old = project.pool_files.filter(kind=kind).first()
+    old = _file.first(project, kind)
     project.pool_files.update_or_create(
         kind=kind, defaults={"basis": basis, "path": path}
     )
@@ -81,7 +83,18 @@ def drop_file(project: Project, kind: str) -> None:
 
 
 def latest_table(project: Project, kind: str) -> Table | None:
-    return _table_in(project.pool_files.filter(kind=kind).first())
+    return _table_in(_file.first(project, kind))
+
+
+@Prepared
+def _file(project: Slot, kind: Slot) -> QuerySet[PoolFile]:
+    return PoolFile.objects.filter(project=project, kind=kind)
+
+
+@Prepared
+def _last_job(project: Slot, kind: Slot, basis: Slot) -> QuerySet[Job]:
+    jobs = Job.objects.filter(project=project, kind=kind, subject=basis)
+    return jobs.order_by("-pk")[:1]
 
 
 def _table_in(file: PoolFile | None) -> Table | None:
@@ -97,10 +110,10 @@ def _table_in(file: PoolFile | None) -> Table | None:
 
 
 def _stored(project: Project, kind: str, basis: str) -> Stored:
-    table = _table_in(file := project.pool_files.filter(kind=kind).first())
+    table = _table_in(file := _file.first(project, kind))
     if file and table is not None and file.basis == basis:
         return Stored(table, project.task == "spans" and is_under_way(project, kind))
-    last = project.jobs.filter(kind=kind, subject=basis).last()
+    last = _last_job.first(project, kind, basis)
     if last is None or last.state == Job.State.DONE:
         last = request_job(project, kind, subject=basis)
     return Stored(table, last.is_active)

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from annotator.models import ModelVersion, Project
 from annotator.services.errors import Refused
 from annotator.services.jobs import ask_worker, request_job
+from annotator.services.prepared import Prepared, Slot
 
 MAX_TEXTS = 1000
 MAX_CHARACTERS = 1_000_000
@@ -17,11 +18,23 @@ MAX_CHARACTERS = 1_000_000
 
 def kept_versions(project: Project) -> QuerySet[ModelVersion]:
     """Those whose files have not been pruned, newest first."""
-    return project.versions.exclude(folder="").order_by("-number")
+    return _with_files(project.versions.all()).order_by("-number")
+
+
+def _with_files(versions: QuerySet[ModelVersion]) -> QuerySet[ModelVersion]:
+    return versions.exclude(folder="")
 
 
 def current_version(project: Project) -> ModelVersion | None:
-    return kept_versions(project).order_by("-pinned", "-number").first()
+    if version := _in_use.first(project):
+        version.project = project
+    return version
+
+
+@Prepared
+def _in_use(project: Slot) -> QuerySet[ModelVersion]:
+    kept = _with_files(ModelVersion.objects.filter(project=project))
+    return kept.order_by("-pinned", "-number")[:1]
 
 
 def find_version(project: Project, number: int | None = None) -> ModelVersion:

@@ -1,7 +1,7 @@
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-import numpy as np
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
@@ -60,14 +60,16 @@ def items(request: ProjectRequest) -> HttpResponse:
 def _results(request: ProjectRequest, labels: list[Any]) -> dict[str, Any]:
     query = QueryForm(request.GET).query()
     found = find_passages(request.project, query)
-    page = Paginator(found.ids, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = Paginator(range(len(found.ids)), PAGE_SIZE).get_page(request.GET.get("page"))
+    shown = found.ids[list(page)]
     offered = {label.pk for label in labels if not label.retired}
-    rows = rows_of(found, np.asarray(page.object_list), offered)
+    rows = rows_of(found, shown, offered)
     selectable = PAGE_SIZE < len(found.ids) <= MOST_AT_ONCE
     return {
         "query": query,
         "tags": request.project.task == "spans",
-        "found": found,
+        # A template's context lives until the collector runs, so it gets few ids.
+        "found": replace(found, ids=shown),
         "page": page,
         "table": Table(request.project, rows, query, labels),
         "every_id": " ".join(map(str, found.ids.tolist())) if selectable else "",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from modeling.metrics import macro_f1, micro_f1
 from modeling.scoring.intervals import Estimate
@@ -85,7 +85,7 @@ def _rank(curves: Mapping[int, list[Draws]], groups: int) -> list[Standing]:
     order = sorted(last, key=lambda place: -last[place][0])
     # Bonferroni's correction: among many, one would otherwise win by luck.
     tail = 0.025 / max(1, len(curves) - 1)
-    reach = stdtrit(max(1, groups - 1), 1 - tail)
+    reach = scipy.special.stdtrit(max(1, groups - 1), 1 - tail)
 
     def gap(place: int, other: int) -> Estimate:
         gaps = last[place] - last[other]

@@ -6,10 +6,10 @@ of that power, so it is weighed against the powers that curves usually have.
 """
 
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from modeling.scoring.resampling import Draws
 
@@ -84,6 +84,6 @@ def labels_to_reach(trend: Trend, target: float) -> Range:
 
 def has_levelled_off(trend: Trend) -> bool:
     """Whether the last doubling of the labels gained, even at best, next to nothing."""
-    best_power = trend.power + scipy.special.ndtri(RANGE[-1]) * trend.power_spread
+    best_power = trend.power + NormalDist().inv_cdf(RANGE[-1]) * trend.power_spread
     gain = trend.error * (2**best_power - 1)
     return not trend.is_young and bool(gain < NEGLIGIBLE_GAIN)

@@ -23,8 +23,8 @@ def main():
 
 
 def runs():
-    for method in plan.ROWS:
-        for size in plan.sizes_of(method):
+    for size in (*plan.SIZES, plan.MANY):
+        for method in plan.ROWS if size in plan.SIZES else plan.WITH_MANY:
             yield from ((trials, method, size) for trials in plan.REPRODUCED)
     for method in plan.BASELINES:
         yield from ((trials, method, plan.FEW) for trials in plan.COMPARED)

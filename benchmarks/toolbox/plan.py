@@ -42,7 +42,3 @@ BASELINES = {
     "bert": "default",
     TRANSLATED: "head",
 }
-
-
-def sizes_of(method):
-    return (*SIZES, MANY) if method in WITH_MANY else SIZES

@@ -13,6 +13,7 @@ from modeling.learners import make_learner
 from modeling.methods import Method
 from modeling.simulation import Document, Split, f1_scores
 from modeling.toolbox.designs import DESIGNS
+from modeling.toolbox.readings import texts_of
 from modeling.types import LabelText, Mark, Pool
 
 RESULTS = ROOT / "benchmarks" / "results" / "toolbox"
@@ -37,8 +38,9 @@ class Trials:
             return
         labels, train, scored = self._splits
         parsed = Method.parse(method)
-        learner, preparing = self._learner(parsed)
-        unseen = _with_vectors(scored.pool, parsed)
+        encoded = parsed.model in ("default", "head")
+        pool, unseen = self._encoded if encoded else (train.pool, scored.pool)
+        learner, preparing = self._learner(pool, parsed)
         answers = _some_of_each_class(train.answers, per_class)
         started = time.process_time()
         model = learner.fit(labels, answers, seed=SEED)
@@ -80,9 +82,12 @@ class Trials:
         labels = [LabelText(number, name) for number, name in enumerate(names)]
         return labels, split(train), split(scored)
 
-    def _learner(self, method):
+    @cached_property
+    def _encoded(self):
+        return [_with_vectors(split.pool) for split in self._splits[1:]]
+
+    def _learner(self, pool, method):
         """Methods that read alike share the work on the pool; its cost is returned."""
-        pool = _with_vectors(self._splits[1].pool, method)
         learner = make_learner("classify", pool, encoder=ENGLISH, method=method)
         if method.model == "default":
             return learner, 0.0
@@ -94,11 +99,8 @@ class Trials:
         return learner, seconds
 
 
-def _with_vectors(pool, method):
-    if method.model not in ("default", "head"):
-        return pool
-    texts = [passage.text for passage in pool.passages]
-    return Pool(pool.passages, cached_vectors(texts, ENGLISH))
+def _with_vectors(pool):
+    return Pool(pool.passages, cached_vectors(texts_of(pool), ENGLISH))
 
 
 def _some_of_each_class(answers, count):

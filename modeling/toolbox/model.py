@@ -14,7 +14,7 @@ from modeling.classifiers.outcomes import OUTCOMES
 from modeling.model_files import encoder_of, read_manifest, write_manifest
 from modeling.toolbox.designs import DESIGNS
 from modeling.toolbox.network import Network, Reader
-from modeling.toolbox.shelf import TEXTS_AT_ONCE
+from modeling.toolbox.shelf import read_in_parts
 from modeling.types import LabelText, Pool, Prediction, Task, Vectors
 
 WEIGHTS = "network.safetensors"
@@ -39,9 +39,8 @@ class ToolboxModel:
 
     def predict(self, pool: Pool) -> list[Prediction]:
         predictions: list[Prediction] = []
-        rows, known = range(len(pool.passages)), np.ones(len(self.labels), dtype=bool)
-        for start in rows[::TEXTS_AT_ONCE]:
-            readings = self.reader.read(pool.take(rows[start : start + TEXTS_AT_ONCE]))
+        known = np.ones(len(self.labels), dtype=bool)
+        for readings in read_in_parts(self.reader, pool):
             embeddings = self.network.embed_whole(readings)
             probabilities = probabilities_of(self.network, self.task, embeddings)
             chosen = OUTCOMES[self.task].decide(probabilities, self.thresholds)

@@ -15,6 +15,8 @@ from modeling.toolbox.heads import Head
 from modeling.toolbox.readings import Layout, Reading, lay_out
 from modeling.types import Pool
 
+LEAVES_AT_ONCE = 16_384
+
 
 class Batch(NamedTuple):
     features: Tensor  # (leaves, dimensions)
@@ -26,7 +28,6 @@ class Embedder(nn.Module):
 
     width: int
     dropout = 0.0
-    leaves_at_once = 4096
 
     def look_up(self, leaves: Tensor) -> Tensor:
         return leaves.float()
@@ -36,6 +37,7 @@ class Reader(ABC):
     """The part of a model that answers do not change. It is made once for a pool."""
 
     encoder: str | None = None  # The pretrained model that it needs beside its files.
+    slowed_by_length = True
 
     @classmethod
     @abstractmethod
@@ -105,9 +107,11 @@ class Network(nn.Module):
         return self.log_answers(self.head(self.embed(batch)))
 
     def _batches(self, readings: Sequence[Reading]) -> Iterator[Batch]:
-        start = leaves = 0
-        for end, reading in enumerate(readings, start=1):
-            leaves += len(reading.leaves)
-            if leaves >= self.embedder.leaves_at_once or end == len(readings):
-                yield self.gather(readings[start:end])
-                start, leaves = end, 0
+        """Attention pads each text to the longest, so a long one has few beside it."""
+        start = longest = 0
+        for row, reading in enumerate(readings):
+            longest = max(longest, len(reading.leaves))
+            if row > start and (row + 1 - start) * longest > LEAVES_AT_ONCE:
+                yield self.gather(readings[start:row])
+                start, longest = row, len(reading.leaves)
+        yield self.gather(readings[start:])

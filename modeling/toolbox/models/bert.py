@@ -68,6 +68,8 @@ class Bert(Embedder):
 class BertReader(Reader):
     """Reads a text's opening. A saved model holds all of its own weights."""
 
+    slowed_by_length = False
+
     def __init__(self, tokenizer: Tokenizer, network: PreTrainedModel) -> None:
         self.tokenizer, self.network = tokenizer, network
         self.ends: list[int] = tokenizer.encode("").ids

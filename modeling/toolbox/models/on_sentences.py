@@ -21,6 +21,8 @@ class SentenceHierarchy(Hierarchy):
 
 
 class SentenceReader(VectorReader):
+    slowed_by_length = True
+
     def read(self, pool: Pool) -> list[Reading]:
         encode = load_encoder(self.encoder).encode
         return read_by_sentence(

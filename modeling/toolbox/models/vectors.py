@@ -39,6 +39,7 @@ def one_leaf_each(vectors: Vectors) -> list[Reading]:
 
 class VectorReader(Reader):
     encoder: str
+    slowed_by_length = False
 
     def __init__(self, encoder: str, width: int) -> None:
         self.encoder, self.width = encoder, width

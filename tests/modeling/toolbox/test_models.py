@@ -10,6 +10,7 @@ from modeling.learners import load_model, make_learner
 from modeling.loop import run_round
 from modeling.methods import MODELS, Method
 from modeling.portable import bundle
+from modeling.toolbox.shelf import Shelf
 from modeling.types import LabelText, Mark
 from tests.toy_corpus import LABELS, accuracy, corpus, pool_of, write_encoder
 
@@ -106,7 +107,7 @@ def test_none_applies_is_learned_and_a_label_with_no_example_is_never_guessed(en
     assert guessed == {RAIN, GOAL}
 
 
-def test_regression_learns_a_label_that_every_example_has(train_for):
+def test_regression_learns_a_label_that_every_example_has():
     pool, _ = corpus(30, seed=0)
     learner = make_learner("multilabel", pool, encoder=None, method=Method("fasttext"))
 
@@ -159,3 +160,18 @@ def test_a_named_bert_is_kept_and_exported_in_place_of_the_projects_encoder(
     bundle(saved, tmp_path / "exported", encoder=encoder)
     shutil.rmtree(named)
     assert modeling.load(tmp_path / "exported").model.predict(pool) == expected
+
+
+def test_of_a_pool_of_long_documents_fewer_are_read_and_few_at_once():
+    class Counting:
+        slowed_by_length = True
+
+        def read(self, pool):
+            parts.append(len(pool.passages))
+            return pool.passages
+
+    parts = []
+    shelf = Shelf(pool_of(["word " * 12_000] * 500), Counting(), most=3000)
+
+    assert len(shelf.unlabelled) == sum(parts) == 150
+    assert max(parts) < 20

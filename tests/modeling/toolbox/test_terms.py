@@ -26,9 +26,9 @@ def two_clusters():
     return Pool(pool_of([""] * 400).passages, vectors), [{Mark(s)} for s in sides]
 
 
-def fit_clusters(*terms, augmentation=()):
+def fit_clusters(*terms):
     pool, truth = two_clusters()
-    method = Method("head", terms, augmentation)
+    method = Method("head", terms)
     learner = make_learner("classify", pool, encoder="given", method=method)
     labels = [LabelText(0), LabelText(1)]
     model = learner.fit(labels, dict(enumerate(truth[:2])), seed=0)

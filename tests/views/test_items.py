@@ -189,6 +189,7 @@ def test_likeness_goes_by_words_and_then_by_meaning(search, texts, worker):
     assert texts(project, like=like)[:2] == [rows[2], rows[1]]
 
     run_here(project, "encode")
+    sweep(INTERACTIVE)  # On a busy machine, the worker is presumed dead by now.
 
     assert texts(project, text="cannot log in", by="meaning")[0] == rows[0]
     assert texts(project, like=like, text="the") == [rows[1]]

@@ -12,16 +12,17 @@ site_pages = _gather(
     "views",
     "accounts",
     "archives",
-    "health",
     "joining",
     "single_sign_on",
     "projects",
 )
 project_pages = _gather(
     "views",
+    "labelling",  # Addresses are tried in this order.
     "reviews",
     "sharing",
     "team",
+    "augmentation",
     "changes",
     "dashboard",
     "documents",
@@ -30,12 +31,14 @@ project_pages = _gather(
     "imports",
     "items",
     "jobs",
-    "labelling",
     "labels",
     "model_labels",
     "outcomes",
     "rules",
     "score_tables",
+    "methods",
+    "comparisons",
+    "pretraining",
     "versions",
 )
 site_api = _gather(
@@ -47,9 +50,11 @@ site_api = _gather(
 )
 project_api = _gather(
     "api",
+    "labelling",
     "reviews",
     "sharing",
     "team",
+    "augmentation",
     "breakdown",
     "changes",
     "documents",
@@ -58,11 +63,13 @@ project_api = _gather(
     "imports",
     "items",
     "jobs",
-    "labelling",
     "labels",
     "model_labels",
     "rules",
     "scores",
+    "methods",
+    "comparisons",
+    "pretraining",
     "versions",
 )
 
@@ -73,3 +80,5 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     *site_pages,
 ]
+
+handler500 = "annotator.views.outages.server_error"

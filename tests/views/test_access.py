@@ -20,7 +20,6 @@ ANYONE, SIGNED_IN, ADMIN = "anyone", "signed in", "admin"
 
 # An address under a project declares its rule on its view. Any other goes here.
 OUTSIDE_A_PROJECT = {
-    "healthz": ANYONE,
     "setup/<str:token>/": ANYONE,
     "join/<str:token>/": ANYONE,
     "reset/<uidb64>/<token>/": ANYONE,
@@ -46,7 +45,11 @@ OUTSIDE_A_PROJECT = {
     "api/accounts/<int:user_id>/reset-link/": ADMIN,
 }
 # Under a project, yet not even for its lead.
-ADMINS_ALONE = ["projects/<int:project_id>/encoder/"]
+ADMINS_ALONE = [
+    "projects/<int:project_id>/encoder/",
+    "projects/<int:project_id>/model/method/names/",
+    "api/projects/<int:project_id>/method/names/",
+]
 
 
 class Address(NamedTuple):

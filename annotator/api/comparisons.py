@@ -8,6 +8,7 @@ from rest_framework.response import Response
 
 from annotator.api import experiments
 from annotator.api.base import ProjectEndpoint
+from annotator.api.scores import EstimateSerializer
 from annotator.models import Comparison
 from annotator.services import comparisons, contenders
 from annotator.services.verdicts import verdict_on
@@ -37,16 +38,10 @@ class ContenderSerializer(serializers.Serializer):
     error = serializers.CharField(help_text="Why it could not be tried, if so.")
 
 
-class IntervalSerializer(serializers.Serializer):
-    value = serializers.FloatField()
-    low = serializers.FloatField()
-    high = serializers.FloatField()
-
-
 class StandingSerializer(serializers.Serializer):
     key = serializers.CharField()
-    curve = IntervalSerializer(many=True, help_text="A score at each size.")
-    gain = IntervalSerializer(allow_null=True, help_text="Over the first contender.")
+    curve = EstimateSerializer(many=True, help_text="A score at each size.")
+    gain = EstimateSerializer(allow_null=True, help_text="Over the first contender.")
 
 
 class StandingsSerializer(serializers.Serializer):
@@ -58,7 +53,7 @@ class StandingsSerializer(serializers.Serializer):
     verdict = serializers.CharField()
 
 
-class OutlookSerializer(serializers.Serializer):
+class ComparisonProgressSerializer(serializers.Serializer):
     fits_done = serializers.IntegerField()
     fits = serializers.IntegerField()
     seconds_left = serializers.FloatField()
@@ -69,9 +64,9 @@ class ComparisonSerializer(experiments.ExperimentSerializer):
     contenders = serializers.SerializerMethodField()
     standings = serializers.SerializerMethodField()
 
-    @extend_schema_field(OutlookSerializer)
+    @extend_schema_field(ComparisonProgressSerializer)
     def get_progress(self, comparison: Comparison) -> Any:
-        return OutlookSerializer(comparisons.outlook_of(comparison)).data
+        return ComparisonProgressSerializer(comparisons.outlook_of(comparison)).data
 
     @extend_schema_field(ContenderSerializer(many=True))
     def get_contenders(self, comparison: Comparison) -> Any:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Max, QuerySet
 
 from annotator.models import Item, Pretraining, Project, Side, User
 from annotator.services import experiments
@@ -87,7 +87,7 @@ def switch_encoder(project: Project, name: str, *, by: User | None) -> None:
     if name == project.wanted_encoder:
         return
     finished = project.pretrainings.exclude(encoder="")
-    if not finished.filter(Q(encoder=name) | Q(original=name)).exists():
+    if not any(name in pair for pair in finished.values_list("encoder", "original")):
         raise Refused("That language model is not there. Pretrain one first.")
     want_encoder(project, name)
     title = encoder_title(project, name)

@@ -56,7 +56,13 @@ def make_examples(
         [part == 1 for part in each.sequence_ids] for each in encoded.encodings
     ]
     inputs = {name: torch.from_numpy(values) for name, values in encoded.items()}
-    return Examples(inputs, *map(torch.tensor, (hidden, answers, in_second)), follows)
+    return Examples(
+        inputs,
+        torch.from_numpy(hidden),
+        torch.from_numpy(answers),
+        torch.tensor(in_second),
+        follows,
+    )
 
 
 def _hide(is_word: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -80,7 +86,7 @@ def _pairs(
 def _cut(chunk: Chunk, rng: np.random.Generator) -> tuple[str, str]:
     """Between two sentences or, if there is only one, in its middle."""
     if len(chunk) > 1:
-        at = rng.integers(1, len(chunk))
+        at = int(rng.integers(1, len(chunk)))
         return " ".join(chunk[:at]), " ".join(chunk[at:])
     [sentence] = chunk
     middle = len(sentence) // 2

@@ -23,6 +23,24 @@ class Guesses(NamedTuple):
     first_token: Tensor
 
 
+class Follower(nn.Module):
+    """Sees how the parts agree: from the first token alone it learns very slowly."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        # Most of a part's mean is what all texts have in common.
+        self.standardise = nn.BatchNorm1d(2 * width, affine=False)
+        self.judge = nn.Sequential(
+            nn.Linear(2 * width, width), nn.Tanh(), nn.Linear(width, 2)
+        )
+
+    def forward(self, first_token: Tensor, parts: Tensor) -> Tensor:
+        """parts: (texts, 2 * width), the mean of each side by side."""
+        self.standardise.train(self.training and len(parts) > 1)
+        start, ending = self.standardise(parts.float()).chunk(2, dim=1)
+        return self.judge(torch.cat([first_token, start * ending], dim=1))
+
+
 class Network(nn.Module):
     def __init__(self, folder: Path) -> None:
         super().__init__()
@@ -44,10 +62,7 @@ class Network(nn.Module):
             ) from error
         # Sentence encoders are published without the head that they were trained with.
         self.has_new_head = bool(loading["missing_keys"])
-        width = self.filler.config.hidden_size
-        self.follower = nn.Sequential(
-            nn.Linear(2 * width, width), nn.Tanh(), nn.Linear(width, 2)
-        )
+        self.follower = Follower(self.filler.config.hidden_size)
 
     def forward(self, examples: Examples) -> Guesses:
         device = self.filler.device
@@ -60,9 +75,8 @@ class Network(nn.Module):
             output = self.filler(**inputs, output_hidden_states=True)
         states, present = output.hidden_states[-1], inputs["attention_mask"].bool()
         in_second = examples.in_second.to(device)
-        # From the first token alone, a small model takes very long to learn this.
-        agreement = _mean(states, present & ~in_second) * _mean(states, in_second)
-        follows = self.follower(torch.cat([states[:, 0], agreement], dim=1))
+        parts = [_mean(states, present & ~in_second), _mean(states, in_second)]
+        follows = self.follower(states[:, 0], torch.cat(parts, dim=1))
         guesses = output.logits, follows, _mean(states, present), states[:, 0]
         return Guesses(*(each.float().cpu() for each in guesses))
 

@@ -70,13 +70,10 @@ class Pretrainer:
         filler.get_input_embeddings().requires_grad_(plan.from_scratch)
         self._body = [p for p in filler.base_model.parameters() if p.requires_grad]
         in_body = set(filler.base_model.parameters())
+        head = [p for p in filler.parameters() if p not in in_body]
+        groups = [self._body, head, list(self._network.follower.parameters())]
         self._optimiser = torch.optim.AdamW(
-            [
-                {"params": self._body},
-                {"params": [p for p in filler.parameters() if p not in in_body]},
-                {"params": self._network.follower.parameters()},
-            ],
-            fused=True,
+            [{"params": group} for group in groups], fused=True
         )
 
     @classmethod

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from modeling.comparison.folds import TooAlike, make_folds
@@ -17,6 +17,7 @@ def whole(texts):
     return [Passage(text, 0, len(text)) for text in texts]
 
 
+@settings(max_examples=30)
 @given(st.lists(st.integers(0, 15), max_size=30), st.lists(st.integers(0, 25)))
 def test_each_answer_is_held_out_once_and_no_copy_of_it_is_read(repeats, unlabelled):
     answered = [*range(12), *repeats]

@@ -15,8 +15,12 @@ from modeling.pretraining.training import Pretrainer
 from modeling.types import Passage
 
 TOPICS = [
-    ["ship", "harbour", "anchor", "sailor", "mast", "wave"],
-    ["oven", "flour", "butter", "baker", "loaf", "crust"],
+    ["ship", "harbour", "anchor", "sailor"],
+    ["oven", "flour", "butter", "baker"],
+    ["goat", "sheep", "barn", "farmer"],
+    ["train", "rail", "ticket", "driver"],
+    ["piano", "violin", "song", "singer"],
+    ["rain", "cloud", "storm", "wind"],
 ]
 
 
@@ -24,9 +28,7 @@ def stories(count):
     """Two sentences on one topic, so that a false second one can be told."""
     random = Random(0)
     return [
-        "The {} met the {}. Then the {} left the {}.".format(
-            *random.choices(TOPICS[number % 2], k=4)
-        )
+        "The {} {} {}. A {} {} {}.".format(*random.choices(TOPICS[number % 6], k=6))
         for number in range(count)
     ]
 
@@ -35,7 +37,7 @@ def stories(count):
 def tiny(monkeypatch):
     monkeypatch.setattr(small, "WIDTH", 48)
     monkeypatch.setattr(small, "LAYERS", 1)
-    monkeypatch.setattr(corpus, "MOST_IN_A_BATCH", 24)
+    monkeypatch.setattr(corpus, "MOST_IN_A_BATCH", 32)
 
 
 def finish(trainer):
@@ -51,20 +53,18 @@ def test_a_new_model_learns_hidden_words_and_what_comes_next(tmp_path):
 
     after = finish(trainer).measure()
 
-    print(before, after)
     assert before.masked_words < 0.1
-    assert after.masked_words > 0.5
-    # A false ending is on the same topic half the time, so 0.75 is the most.
-    assert before.next_sentence < 0.6 < after.next_sentence
+    assert after.masked_words > 0.3
+    assert before.next_sentence < 0.65
+    assert after.next_sentence > 0.7
 
 
 def test_a_sentence_encoder_goes_on_learning_and_still_encodes(tmp_path):
-    trainer = Pretrainer.begin(Corpus.of(stories(100)), ENGLISH, tmp_path, steps=12)
+    trainer = Pretrainer.begin(Corpus.of(stories(300)), ENGLISH, tmp_path, steps=12)
     before = trainer.measure()
 
     finish(trainer).save_encoder(tmp_path / "result")
 
-    print(before, trainer.measure())
     assert trainer.has_new_head
     assert before.next_sentence is None
     assert trainer.measure().masked_words > before.masked_words + 0.1

@@ -1,12 +1,15 @@
 """Comparing methods as a job. Most tests watch it through a learner of their own."""
 
+import time
+
 import pytest
 
 from annotator.models import Project, Side
 from annotator.services import comparisons, experiments
-from annotator.services.contenders import challengers, contenders_in
+from annotator.services.contenders import OTHER_ENCODER, challengers, contenders_in
 from annotator.services.errors import Refused
 from annotator.services.jobs import request_job
+from annotator.services.pretraining import start_pretraining
 from annotator.services.verdicts import verdict_on
 from annotator.worker import trials
 from modeling.comparison.folds import FITS_EACH
@@ -128,6 +131,37 @@ def test_cancelling_stops_it_and_it_can_be_resumed(fits):
     experiments.resume(comparison)
     work_once()
     assert comparison.fits.count() == 2 * FITS_EACH
+
+
+@pytest.mark.django_db(transaction=True)
+def test_cancelling_stops_a_training_that_would_go_on_and_on(fits, monkeypatch):
+    comparison = comparisons.start_comparison(topic_project(), ["fasttext"])
+
+    def fit_for_minutes(*arguments, seed, progress):
+        experiments.cancel(comparison)
+        for step in range(6000):
+            progress(step, 6000)
+            time.sleep(0.05)
+        pytest.fail("It was never stopped.")
+
+    monkeypatch.setattr(Spy, "fit", fit_for_minutes)
+
+    assert work_once().error == "It was cancelled."
+    assert not comparison.fits.exists()
+
+
+def test_a_pretrained_encoder_is_compared_with_its_original_and_adopted(fits):
+    project = topic_project()
+    work = start_pretraining(project, from_scratch=True, steps=1)
+    work_once()
+    work.refresh_from_db()
+
+    comparison = compared(project, OTHER_ENCODER)
+    comparisons.adopt(comparison, OTHER_ENCODER, by=None)
+
+    assert comparisons.failures_in(comparison) == {}
+    project.refresh_from_db()
+    assert project.wanted_encoder == work.encoder
 
 
 def test_a_method_that_cannot_run_is_named_and_the_others_finish(fits):

@@ -88,7 +88,9 @@ def _translate(
         model.tokenizer.src_lang = source
     batch = model.read(texts)
     most = int(GROWTH * batch["input_ids"].shape[1])
-    return model.spell(model.write(batch, rng, max_new_tokens=most, **options))
+    ids = model.write(batch, rng, max_new_tokens=most, **options)
+    # After the start token may come a language's, which some tokenizers would spell.
+    return model.spell(ids[:, 1 + ("forced_bos_token_id" in options) :])
 
 
 def _language_token(tokenizer: Any, code: str) -> int:

@@ -43,9 +43,10 @@ class MaskFiller:
         places = rng.choice(list(whole), count, replace=False).tolist()
         batch["input_ids"][0, places] = self.model.tokenizer.mask_token_id
         logits = self.model.network(**batch).logits[0, places]
+        hidden = [whole[place] for place in places]
         return example.edited(
             Edit(start, end, self._other_word(example.text[start:end], row, rng))
-            for (start, end), row in zip(map(whole.get, places), logits, strict=True)
+            for (start, end), row in zip(hidden, logits, strict=True)
         )
 
     def _other_word(self, word: str, logits: Tensor, rng: np.random.Generator) -> str:

@@ -48,7 +48,8 @@ def generate_tagged(
     counts = Counter(label for example in taught for label in example.labels)
 
     def about(example: Example) -> Tag:
-        return Tag("about", min(sorted(example.labels), key=counts.get, default=None))
+        rarest_first = sorted(example.labels, key=lambda label: (counts[label], label))
+        return Tag("about", *rarest_first[:1])
 
     lines = [[about(each), *linearise(each), END][:MOST_SYMBOLS] for each in taught]
     with torch.random.fork_rng():

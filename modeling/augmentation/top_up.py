@@ -11,7 +11,7 @@ MOST_COPIES = 8
 
 def plan_copies(answers: Answers) -> list[tuple[int, int]]:
     """Return (row, number of the copy), for the class that is then smallest first."""
-    classes = {
+    classes: dict[int, set[int | None]] = {
         row: {mark.label for mark in marks} or {None} for row, marks in answers.items()
     }
     sizes = Counter(label for labels in classes.values() for label in labels)

@@ -1,16 +1,13 @@
 """What holds for every record, whichever reader it came from."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from annotator.formats import limits
 from annotator.formats.notes import listed, quoted
-from annotator.formats.records import BadRow, FormatError, Record, Row, Span
+from annotator.formats.records import UNSTORABLE, BadRow, FormatError, Record, Row, Span
 from annotator.formats.source import Source
 from modeling.overlaps import keep_longest
-
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def checked(rows: Iterable[Row], source: Source) -> Iterator[Row]:
@@ -91,7 +88,10 @@ def _check_value(value: Any, *, depth: int) -> None:
 def _checked_spans(record: Record, source: Source) -> list[Span]:
     """Sort the spans. Of those that overlap, keep the longest, unless all may stay."""
     spans = []
-    for span in sorted(dict.fromkeys(record.spans or ()), key=lambda span: span[:2]):
+    trimmed = (span._replace(label=span.label.strip()) for span in record.spans or ())
+    for span in sorted(dict.fromkeys(trimmed), key=lambda span: span[:2]):
+        if not span.label:
+            raise BadRow("one of its spans has no label", "Give it one, or remove it")
         _check_text(span.label, "a label", limits.MAX_LABEL_CHARACTERS)
         if not 0 <= span.start <= span.end <= len(record.text):
             raise BadRow(

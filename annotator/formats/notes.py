@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from annotator.formats.records import storable
+
 MAX_NOTES = 100
 PLACES_NAMED = 10
 
@@ -14,6 +16,7 @@ class Notes:
         self._places: dict[str, list[str]] = {}
 
     def say(self, sentence: str, *, first: bool = False) -> None:
+        sentence = storable(sentence)
         if len(self.sentences) < MAX_NOTES and sentence not in self.sentences:
             self.sentences.insert(0 if first else len(self.sentences), sentence)
 
@@ -31,7 +34,7 @@ class Notes:
             places = self._places[what]
             more = " and others" if len(places) > PLACES_NAMED else ""
             where = f" ({'; '.join(places[:PLACES_NAMED])}{more})" if places else ""
-            self.sentences.append(f"{what}: {count:,}{where}.")
+            self.sentences.append(storable(f"{what}: {count:,}{where}."))
         self._counts.clear()
 
 

@@ -1,10 +1,13 @@
 """What every reader yields and every writer takes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 PAGE_BREAK = "\n\f\n"  # Between a PDF's pages, so an offset tells its page.
+
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class Span(NamedTuple):
@@ -31,6 +34,11 @@ class Record:
     chains: Sequence[Sequence[tuple[int, int]]] = ()  # Spans that name one thing.
 
 
+def storable(message: str) -> str:
+    """A message may quote a file, and PostgreSQL refuses some of what that can hold."""
+    return UNSTORABLE.sub(" ", message)
+
+
 class FormatError(ValueError):
     """A file, or one row of it, that cannot be read: where, why, and what to do.
 
@@ -38,6 +46,7 @@ class FormatError(ValueError):
     """
 
     def __init__(self, file: str, line: int | None, cause: str, remedy: str) -> None:
+        file, cause, remedy = map(storable, (file, cause, remedy))
         super().__init__(file, line, cause, remedy)
         self.file, self.line, self.cause, self.remedy = file, line, cause, remedy
 

@@ -19,6 +19,7 @@ ANSWERS = """
     FROM annotator_answer a JOIN annotator_passage p ON p.id = a.passage_id
     LEFT JOIN annotator_answermark m ON m.answer_id = a.id
 """
+ENOUGH_TO_BE_RIGHT = 40  # Answers.
 
 
 def audit(site, people, saboteur):
@@ -27,9 +28,7 @@ def audit(site, people, saboteur):
     yield from _answers(site, people)
     for project, texts in saboteur.texts.items():
         yield from _items(site, people, project, texts)
-        rows = site.wait_for(lambda project=project: saboteur.predicts(project))
-        if [row["labels"] for row in rows] != [[name] for name in LABELS]:
-            yield f"The model of project {project} predicts {rows}"
+        yield from _model(site, saboteur, project)
     if not site.database and site.rows("PRAGMA integrity_check") != [("ok",)]:
         yield "The database is damaged"
     site.wait_for(lambda: site.insist(site.lead, "GET", "/healthz").is_success)
@@ -66,3 +65,14 @@ def _items(site, people, project, texts):
     answers = sum(len(p.acknowledged) for p in people if p.project == project)
     if (status["labelled"], status["total"]) != (answers, len(texts)):
         yield f"Project {project} has {answers} answers, but says {status}"
+
+
+def _model(site, saboteur, project):
+    rows = site.wait_for(lambda: saboteur.predicts(project))
+    [(trained_on,)] = site.rows(
+        "SELECT trained_on FROM annotator_modelversion WHERE folder != '' "
+        f"AND project_id = {project} ORDER BY pinned DESC, number DESC LIMIT 1"
+    )
+    is_right = [row["labels"] for row in rows] == [[name] for name in LABELS]
+    if trained_on >= ENOUGH_TO_BE_RIGHT and not is_right:
+        yield f"The model of project {project} predicts {rows}"

@@ -80,14 +80,12 @@ class Saboteur:
         site = self.site
         self.upload()
         self._train()
-        before = site.turned_away
+        # Too large to store, even while the database still has pages to spare.
+        big = {"files": {"file": b"parcel\n" * 1_000_000}, "data": {"draft": True}}
+        address = f"/api/projects/{self._project()}/imports/"
         with site.steady, site.disk.full([p.pid for p in site.processes.values()]):
-            # It cannot be stored, even while the database still has pages to spare.
-            file = {"file": ("big.csv", b"text\n" + b"parcel\n" * 1_000_000)}
-            address = f"/api/projects/{self._project()}/imports/"
-            site.attempt(site.lead, "POST", address, files=file, data={"draft": True})
+            site.wait_for(lambda: not site.attempt(site.lead, "POST", address, **big))
             self._linger()
-        assert site.turned_away > before, "the full disk stopped nothing"
 
     def corrupt_model(self):
         """The model in use, half of the time one that the lead has rolled back to."""

@@ -14,7 +14,7 @@ from tests.faults.site import running_site
 
 FIRST_ROWS = 400
 FEWEST_FREE = 200  # With fewer items left to label, a project gets more.
-ANSWERS_TO_START, ANSWERS_BETWEEN = 10, 3
+ANSWERS_TO_START, ANSWERS_BETWEEN = 5, 3
 
 
 class Outcome(NamedTuple):

@@ -4,8 +4,7 @@ import io
 import zipfile
 from contextlib import suppress
 
-from annotator.formats.checks import UNSTORABLE
-from annotator.formats.records import FormatError, Record, Span
+from annotator.formats.records import UNSTORABLE, FormatError, Record, Span
 from annotator.formats.writing import WRITERS
 from modeling.matching import PatternError, find_pattern
 from tests.formats.reading_helpers import read, write, zip_of

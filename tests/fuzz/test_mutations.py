@@ -9,7 +9,7 @@ from django.db import transaction
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from annotator.formats.checks import UNSTORABLE
+from annotator.formats.records import UNSTORABLE
 from annotator.services.errors import Refused
 from annotator.services.labels import define_labels, read_pasted
 from modeling.matching import PatternError, find_pattern
@@ -49,6 +49,17 @@ def test_a_changed_file_of_any_format_gives_records_or_a_refusal(data):
     changed = data.draw(mutated(members[member]))
 
     targets.assert_clean(targets.with_member(members, member, changed), name, task)
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "task"),
+    [
+        (b'{"text": "Oslo", "a\x01\x00": [{"id": 0}]}', "a.jsonl", "classify"),
+        (b"in O\nOslo B-\x0cLOC\n\nto O\nRiga B-LOC\n", "a.conll", "spans"),
+    ],
+)
+def test_what_coverage_guided_fuzzing_found(content, name, task):
+    targets.assert_clean(content, name, task)
 
 
 PATTERN_PARTS = [

@@ -56,7 +56,9 @@ class Workspace:
             reserved = self._encoded(np.array(first[:RESERVED_AT_HAND], np.int64))
             if (vectors := stored.of(reserved)) is not None:
                 self._at_hand = dict(zip(reserved.tolist(), vectors, strict=True))
-        drawn = working_sample.draw_sample(project, among=stored and stored.ids)
+        drawn = working_sample.draw_sample(
+            project, among=stored.ids if stored else None
+        )
         ids = np.union1d(drawn, working_sample.needed_ids(project))
         return self._encoded(ids).tolist()
 

@@ -18,6 +18,7 @@ RISK = 0.05
 # One early mistake would end a search, so there are several, which share the risk.
 # Each starts where there are enough answers to pass with this many mistakes.
 MISTAKES_AT_THE_START = (0, 4)
+_RISK_OF_EACH = RISK / len(MISTAKES_AT_THE_START)
 
 
 class Trial(NamedTuple):
@@ -83,6 +84,8 @@ def find_threshold(trials: Sequence[Trial], precision: float) -> float | None:
 
 def answers_needed(precision: float, mistakes: int = 0) -> int:
     """The fewest answers that can show `precision`, with so many mistakes in them."""
+    if not mistakes:  # The bound's closed form, which spares a page loading scipy.
+        return math.ceil(math.log(_RISK_OF_EACH, precision))
     sizes = np.arange(mistakes + 1, math.ceil((10 + 3 * mistakes) / (1 - precision)))
     return int(sizes[np.argmax(_lower_bound(sizes - mistakes, sizes) >= precision)])
 
@@ -91,8 +94,9 @@ def _lower_bound(
     right: NDArray[np.number], tried: NDArray[np.number]
 ) -> NDArray[np.float64]:
     """Clopper and Pearson's, one-sided."""
-    risk = RISK / len(MISTAKES_AT_THE_START)
-    return scipy.special.betaincinv(np.maximum(right, 1e-9), tried - right + 1, risk)
+    return scipy.special.betaincinv(
+        np.maximum(right, 1e-9), tried - right + 1, _RISK_OF_EACH
+    )
 
 
 def _design_effect(right: NDArray[np.bool_], documents: NDArray[np.int64]) -> float:

@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 import time
@@ -60,6 +61,7 @@ def migrate_if_needed() -> None:
     with _one_at_a_time():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            gc.enable()  # `serve` starts without it, but this makes much garbage.
             call_command("migrate", verbosity=0, skip_checks=True)
 
 

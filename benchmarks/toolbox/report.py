@@ -46,9 +46,12 @@ def _curve(trials, method):
 def _gain(trials, method, baseline):
     if not (result := trials.result(method, plan.FEW)):
         return ""
-    score = result["macro_f1"]
     before = baseline and trials.result(baseline, plan.FEW)
-    return f"{score - before['macro_f1']:+.3f}" if before else f"{score:.3f}"
+    macro_f1, accuracy = (
+        f"{result[score] - before[score]:+.3f}" if before else f"{result[score]:.3f}"
+        for score in ("macro_f1", "accuracy")
+    )
+    return f"{macro_f1} ({accuracy})"
 
 
 def _seconds(result):

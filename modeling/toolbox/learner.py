@@ -61,7 +61,7 @@ class ToolboxLearner:
         extras: Extras = NO_EXTRAS,
     ) -> ToolboxModel | None:
         rows, targets = self._default.targets(labels, answers)
-        known = targets.any(axis=0)
+        known = targets.sum(axis=0) > 0
         if known.sum() < (2 if self.outcome.exclusive else 1):
             return None
         progress(0, 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,6 +22,7 @@ WARM_UP = 0.1
 # Until this share of the steps, the model's answers are not worth agreeing with.
 SUPERVISED_SHARE = 0.2
 CHECKS = 4
+BIAS_ROUNDS = 30
 EPOCHS = 4
 MOST_STEPS = 3000
 
@@ -68,21 +70,20 @@ class Training:
         self.rng, self.unlabelled_rng = np.random.default_rng(seed).spawn(2)
         self.generator = torch.Generator().manual_seed(seed)
         self.targets = torch.from_numpy(lesson.targets).to(network.centre.device)
-        self.chances = _balancing_chances(lesson.targets)
+        # With several labels an item, full balance would make rare ones look common.
+        balance = 1.0 if network.exclusive else 0.5
+        self.chances = _balancing_chances(lesson.targets, balance)
         self.parameters = [p for p in network.parameters() if p.requires_grad]
         self.guard: Guard | None = None
 
     def run(self, progress: Progress) -> None:
         steps = self.schedule.steps(len(self.targets))
         start = int(SUPERVISED_SHARE * steps)
-        optimizer = torch.optim.AdamW(
-            [
-                {"params": self.network.head.parameters(), "lr": HEAD_RATE},
-                {"params": self.network.embedder.parameters()},
-            ],
-            self.schedule.rate,
-            fused=True,
-        )
+        groups: list[dict[str, Any]] = [
+            {"params": self.network.head.parameters(), "lr": HEAD_RATE},
+            {"params": self.network.embedder.parameters()},
+        ]
+        optimizer = torch.optim.AdamW(groups, self.schedule.rate, fused=True)
         rates = torch.optim.lr_scheduler.LambdaLR(
             optimizer,
             lambda at: min((at + 1) / (WARM_UP * steps), 2 - 2 * at / steps, 1),
@@ -111,7 +112,11 @@ class Training:
     def _start_at_base_rates(self) -> None:
         """Else the first steps go on learning that most labels seldom apply."""
         shares = torch.from_numpy(self.chances @ self.lesson.targets)
-        self.network.head.bias.copy_(shares.logit(eps=1e-3))
+        logits, bias = self._probe(), torch.zeros_like(shares)
+        for _ in range(BIAS_ROUNDS):
+            predicted = torch.sigmoid(logits + bias).mean(dim=0)
+            bias += shares.logit(eps=1e-3) - predicted.logit(eps=1e-6)
+        self.network.head.bias.copy_(bias)
 
     def _labelled_loss(self) -> Tensor:
         network = self.network
@@ -162,8 +167,8 @@ class Training:
         ).cpu()
 
 
-def _balancing_chances(targets: Vectors) -> np.ndarray:
-    """Each class is drawn about as often, and so are the examples that have none."""
+def _balancing_chances(targets: Vectors, balance: float) -> np.ndarray:
+    """At a balance of 1, each class is drawn as often. Having none is a class."""
     classes = np.column_stack([targets, ~targets.any(axis=1)]).astype(float)
-    chances = (classes / np.maximum(classes.sum(axis=0), 1)).max(axis=1)
+    chances = (classes / np.maximum(classes.sum(axis=0), 1)).max(axis=1) ** balance
     return chances / chances.sum()

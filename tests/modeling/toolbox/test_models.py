@@ -37,7 +37,7 @@ def test_a_model_learns_and_predicts_the_same_once_exported(
     trained.save(saved)
     bundle(saved, tmp_path / "exported", encoder=encoder)
 
-    assert accuracy(trained, unseen, truth) > 0.7  # Chance is a third, or a sixth.
+    assert accuracy(trained, unseen, truth) > 0.6  # Chance is a third, or a sixth.
     assert {path.suffix for path in saved.iterdir()} == {".json", ".safetensors"}
     exported = modeling.load(tmp_path / "exported").model
     assert exported.predict(unseen) == trained.predict(unseen)

@@ -1,6 +1,7 @@
 """Open and sample the models that write, under the rules of `encoders.files`."""
 
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,6 +13,7 @@ from modeling.augmentation.catalog import AugmentationUnavailable
 from modeling.encoders.catalog import EncoderUnavailable
 from modeling.encoders.files import encoder_folder, open_pretrained
 from modeling.encoders.precision import best_device, has_bfloat16
+from modeling.seeding import seeded
 
 TEXTS_AT_ONCE = 16
 
@@ -29,9 +31,7 @@ class LanguageModel(NamedTuple):
         return batch.to(self.network.device)
 
     def write(self, batch: Any, rng: np.random.Generator, **options: Any) -> Tensor:
-        # `generate` takes no generator, and samples from the global one.
-        with torch.random.fork_rng():
-            torch.manual_seed(rng.integers(2**32))
+        with seeded(int(rng.integers(2**32))):
             return self.network.generate(
                 **batch,
                 num_beams=1,
@@ -44,11 +44,17 @@ class LanguageModel(NamedTuple):
         return self.tokenizer.batch_decode(ids, skip_special_tokens=True)
 
 
-@lru_cache(maxsize=2)
 def load_language_model(name: str, kind: Any, purpose: str) -> LanguageModel:
     """`kind` is one of transformers' `AutoModelFor...` classes."""
+    tokenizer, network = _open(name, kind, purpose)
+    # Reading changes a tokenizer's settings, and another job may be reading too.
+    return LanguageModel(deepcopy(tokenizer), network)
+
+
+@lru_cache(maxsize=2)
+def _open(name: str, kind: Any, purpose: str) -> LanguageModel:
     try:
-        tokenizer, network = open_pretrained(encoder_folder(name), kind)
+        tokenizer, network, _ = open_pretrained(encoder_folder(name), kind)
     except EncoderUnavailable as error:
         raise AugmentationUnavailable(
             f"{name} cannot be used for {purpose}. {error}"

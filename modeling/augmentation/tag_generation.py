@@ -18,6 +18,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from modeling.augmentation.augmenter import Labelled, Variant
 from modeling.augmentation.examples import Example
+from modeling.seeding import seeded
 from modeling.types import Mark
 from modeling.words import find_tokens
 
@@ -52,8 +53,7 @@ def generate_tagged(
         return Tag("about", *rarest_first[:1])
 
     lines = [[about(each), *linearise(each), END][:MOST_SYMBOLS] for each in taught]
-    with torch.random.fork_rng():
-        torch.manual_seed(rng.integers(2**32))
+    with seeded(int(rng.integers(2**32))):
         writer = Writer(lines)
         written = writer.write([about(example) for example in originals])
     borrowed = frozenset(taught)

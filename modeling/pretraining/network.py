@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import torch
-from safetensors import SafetensorError
 from torch import Tensor, nn
-from transformers import AutoModelForMaskedLM, AutoTokenizer
+from transformers import AutoModelForMaskedLM
 from transformers.utils import logging
 
 from modeling.encoders.catalog import EncoderUnavailable
+from modeling.encoders.files import open_pretrained
 from modeling.pretraining.examples import Examples
 
 # Opening a model would print a table of the layers that are new or go unused.
@@ -45,23 +45,14 @@ class Network(nn.Module):
     def __init__(self, folder: Path) -> None:
         super().__init__()
         try:
-            self.tokenizer = AutoTokenizer.from_pretrained(
-                folder, trust_remote_code=False
-            )
-            self.filler, loading = AutoModelForMaskedLM.from_pretrained(
-                folder,
-                trust_remote_code=False,
-                use_safetensors=True,
-                dtype="float32",
-                output_loading_info=True,
-            )
-        except (OSError, ValueError, SafetensorError) as error:
+            opened = open_pretrained(folder, AutoModelForMaskedLM)
+        except EncoderUnavailable as error:
             raise EncoderUnavailable(
                 "This language model cannot learn to fill in hidden words. "
                 "Start a small one from scratch, or choose one of the BERT family."
             ) from error
         # Sentence encoders are published without the head that they were trained with.
-        self.has_new_head = bool(loading["missing_keys"])
+        self.tokenizer, self.filler, self.has_new_head = opened
         self.follower = Follower(self.filler.config.hidden_size)
 
     def forward(self, examples: Examples) -> Guesses:

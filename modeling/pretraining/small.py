@@ -10,7 +10,8 @@ from tokenizers.processors import TemplateProcessing
 from tokenizers.trainers import BpeTrainer
 from transformers import BertConfig, BertForMaskedLM, PreTrainedTokenizerFast
 
-from modeling.pretraining.seeding import seeded
+from modeling.encoders.files import BUILDING
+from modeling.seeding import seeded
 
 MOST_PIECES = 8000
 POSITIONS = 256
@@ -39,7 +40,7 @@ def start_small(texts: Iterable[str], folder: Path, *, seed: int) -> None:
         max_position_embeddings=POSITIONS,
         pad_token_id=tokenizer.pad_token_id,
     )
-    with seeded(seed):
+    with BUILDING, seeded(seed):
         BertForMaskedLM(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
 

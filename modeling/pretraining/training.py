@@ -16,8 +16,8 @@ from modeling.encoders.sentences import load_encoder
 from modeling.pretraining.corpus import Chunk, Corpus
 from modeling.pretraining.examples import Examples, make_examples
 from modeling.pretraining.network import Guesses, Network
-from modeling.pretraining.seeding import seeded
 from modeling.pretraining.small import start_small
+from modeling.seeding import seeded
 from modeling.types import Progress, ignore_progress
 
 HEAD_RATE = 1e-3

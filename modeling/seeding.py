@@ -6,7 +6,7 @@ import torch
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Dropout and new layers draw from torch's global generator."""
+    """Dropout, new layers and `generate` draw from torch's global generator."""
     with torch.random.fork_rng():
         torch.manual_seed(seed)
         yield

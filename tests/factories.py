@@ -53,6 +53,13 @@ def import_rows(project, rows, **options):
     return origin
 
 
+def import_as_test(project, passage):
+    """A test set of one copy of the passage's text."""
+    label = project.labels.earliest("pk").name
+    row = {"text": passage.text, "labels": [label], "id": "a test"}
+    import_rows(project, [row], is_test_set=True)
+
+
 def numbered(how_many, prefix="text"):
     return [f"{prefix} {number}" for number in range(how_many)]
 

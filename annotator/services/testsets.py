@@ -1,15 +1,20 @@
 """An imported test set, which scores the model in place of the reserved sample."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotator.models import Import, Passage, Project, Scorecard, Side
 from annotator.services.errors import Refused
 
 
-def passages_of_test_set(project: Project) -> QuerySet[Passage]:
+def ids_of_test_sets(project: Project) -> set[int]:
+    """A training that sees these change may have learnt texts that are now in one."""
     sets = project.imports.filter(published=True, is_test_set=True)
     sets = sets.exclude(report__has_key="undone")  # An undo keeps what was reviewed.
-    return Passage.objects.filter(origin__in=list(sets.values_list("pk", flat=True)))
+    return set(sets.values_list("pk", flat=True))
+
+
+def passages_of_test_set(project: Project) -> QuerySet[Passage]:
+    return Passage.objects.filter(origin__in=sorted(ids_of_test_sets(project)))
 
 
 def adopt_test_set(origin: Import) -> None:
@@ -29,7 +34,7 @@ def withhold_twins(origin: Import) -> None:
     if twins.filter(final__isnull=False).exclude(origin=origin).exists():
         _forget_what_was_learnt(project)
     project.leases.filter(passage__in=twins, holder=None).delete()
-    twins.update(side=Side.RESERVED)
+    twins.update(side=Side.RESERVED, assignee=None)
 
 
 def _forget_what_was_learnt(project: Project) -> None:
@@ -38,5 +43,7 @@ def _forget_what_was_learnt(project: Project) -> None:
         on_curve=False, pinned=False, scores=None, saw_test_texts=True
     )
     Scorecard.objects.filter(project=project).delete()
-    tuned = Project.objects.filter(pk=project.pk).exclude(tuned_encoder="")
+    # One that is being replaced is still in use, and no longer the `tuned_encoder`.
+    in_use = Q(encoder__startswith=f"{project.folder}/encoders/")
+    tuned = Project.objects.filter(in_use | ~Q(tuned_encoder=""), pk=project.pk)
     tuned.update(encoder="", tuned_encoder="", tuned_on=0)

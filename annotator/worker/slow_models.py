@@ -9,12 +9,14 @@ from typing import Any
 
 from django.db import transaction
 
-from annotator.models import ModelVersion, Project
+from annotator.models import ModelVersion
+from annotator.services.batches import take_turn
 from annotator.services.curves import hours_worked
 from annotator.services.files import delete_folder
 from annotator.services.jobs import request_job
 from annotator.services.labels import label_texts
 from annotator.services.methods import slow_method
+from annotator.services.testsets import ids_of_test_sets
 from annotator.worker.rounds import digest_of, training_answers
 from annotator.worker.runs import Run
 from annotator.worker.versions import add_version, prune_models, store_model
@@ -26,13 +28,13 @@ def fit_slow_model(run: Run) -> dict[str, Any]:
     if not (method := slow_method(project)):
         return {"version": None}
     run.step("Preparing")
-    workspace = workspace_of(project)
+    test_sets, workspace = ids_of_test_sets(project), workspace_of(project)
     labels, answers = label_texts(project), training_answers(project, workspace)
     digest, seed = digest_of(project, labels, answers, method)
     newest = project.versions.order_by("-number").first()
     if newest and newest.inputs_digest == digest:
         return {"version": newest.number}
-    hours, test_sets = hours_worked(project), _test_sets(project)
+    hours = hours_worked(project)
     learner = workspace.learner(method)  # It keeps the texts that it has generated.
     progress = run.step(f"{method.title:.150}")
     if not (model := learner.fit(labels, answers, seed=seed, progress=progress)):
@@ -51,9 +53,10 @@ def fit_slow_model(run: Run) -> dict[str, Any]:
     try:
         with transaction.atomic():
             run.fence()  # A change of method cancels this job.
+            take_turn(project)
             still_there = {label.id for label in label_texts(project)}
             is_outdated = any(label.id not in still_there for label in labels)
-            if is_outdated or _test_sets(project) != test_sets:
+            if is_outdated or ids_of_test_sets(project) != test_sets:
                 request_job(project, "fit")
             else:
                 add_version(version)
@@ -63,9 +66,3 @@ def fit_slow_model(run: Run) -> dict[str, Any]:
             delete_folder(version.folder)
     prune_models(project)
     return {"version": version.number}
-
-
-def _test_sets(project: Project) -> set[int]:
-    """One that arrives during the training may hold texts that the model has seen."""
-    imports = project.imports.filter(published=True, is_test_set=True)
-    return set(imports.values_list("pk", flat=True))

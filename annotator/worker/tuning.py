@@ -7,9 +7,11 @@ from typing import Any
 from django.db import transaction
 
 from annotator.models import Project
+from annotator.services.batches import take_turn
 from annotator.services.errors import Refused
 from annotator.services.jobs import request_job
 from annotator.services.labels import label_texts
+from annotator.services.testsets import ids_of_test_sets
 from annotator.worker.encoders import local_encoder, prune_encoders, store_encoder
 from annotator.worker.rounds import training_answers
 from annotator.worker.runs import Run
@@ -24,7 +26,7 @@ def tune_encoder(run: Run) -> dict[str, Any]:
     if not project.encoder or not project.wanted_encoder:
         raise Refused("The language model is not ready yet, so there is none to tune.")
     prune_encoders(project)
-    workspace = Workspace(project)
+    test_sets, workspace = ids_of_test_sets(project), Workspace(project)
     answers = training_answers(project, workspace)
     is_original = project.encoder == project.wanted_encoder
     with TemporaryDirectory(prefix="handful-") as local:
@@ -41,12 +43,16 @@ def tune_encoder(run: Run) -> dict[str, Any]:
         tuned = store_encoder(project, Path(local)) if verdict.better else ""
     with transaction.atomic():
         run.fence()
-        Project.objects.filter(
-            pk=project.pk, wanted_encoder=project.wanted_encoder
-        ).update(tuned_encoder=tuned)
-        request_job(project, "encode")
+        take_turn(project)
+        if is_overtaken := ids_of_test_sets(project) != test_sets:
+            request_job(project, "tune")
+        else:
+            Project.objects.filter(
+                pk=project.pk, wanted_encoder=project.wanted_encoder
+            ).update(tuned_encoder=tuned)
+            request_job(project, "encode")
     return {
-        "adopted": bool(verdict.better),
+        "adopted": bool(verdict.better) and not is_overtaken,
         "before": float(verdict.before),
         "after": float(verdict.after),
         "answers": len(answers),

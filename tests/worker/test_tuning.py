@@ -4,7 +4,8 @@ from pathlib import Path
 
 from django.core.files.storage import default_storage
 
-from annotator.services.encoders import FIRST_TUNING_AT, tune_if_due
+from annotator.services.encoders import FIRST_TUNING_AT, is_tuned, tune_if_due
+from annotator.services.jobs import is_under_way
 from annotator.services.status import status_of
 from annotator.services.versions import current_version
 from annotator.worker import tuning
@@ -12,6 +13,7 @@ from annotator.worker.predictions import predict_with
 from annotator.worker.runs import run_here
 from modeling.encoders.files import copy_encoder, encoder_folder
 from modeling.types import Verdict
+from tests.factories import import_as_test
 
 
 def run(project, *kinds):
@@ -60,3 +62,30 @@ def test_a_better_encoder_takes_over_and_moves_with_the_data_folder(
     monkeypatch.setattr(tuning, "fine_tune", tuning_that_is(better=False))
     run(inbox, "tune", "encode", "round")
     assert current_version(inbox).encoder == original
+
+
+def test_a_tuning_that_a_test_set_overtakes_is_not_adopted(inbox, monkeypatch):
+    run(inbox, "encode")
+
+    def overtaken(*arguments, **options):
+        import_as_test(inbox, inbox.passages.exclude(final=None).earliest("pk"))
+        return tuning_that_is(better=True)(*arguments, **options)
+
+    monkeypatch.setattr(tuning, "fine_tune", overtaken)
+    [result] = run(inbox, "tune")
+
+    assert (result["adopted"], inbox.tuned_encoder) == (False, "")
+    assert is_under_way(inbox, "tune")
+
+
+def test_a_test_set_retires_a_tuned_encoder_that_is_on_its_way_out(inbox, monkeypatch):
+    monkeypatch.setattr(tuning, "fine_tune", tuning_that_is(better=True))
+    run(inbox, "encode", "tune", "encode")
+    monkeypatch.setattr(tuning, "fine_tune", tuning_that_is(better=False))
+    run(inbox, "tune")
+    assert is_tuned(inbox.encoder)
+
+    import_as_test(inbox, inbox.passages.exclude(final=None).earliest("pk"))
+    run(inbox, "round")
+
+    assert not is_tuned(current_version(inbox).encoder)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotator.models import Job, Project
-from annotator.services.comparisons import training_passages
 from annotator.services.errors import Refused
+from annotator.services.finals import training_passages
 from annotator.services.jobs import request_job
 from annotator.services.methods import parts_of
 from modeling.augmentation.catalog import AUGMENTATIONS, Augmentation

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from django.db import transaction
-from django.db.models import Avg, QuerySet
+from django.db.models import Avg
 
-from annotator.models import Comparison, Passage, Project, Side, User
+from annotator.models import Comparison, Project, User
 from annotator.services import experiments
 from annotator.services.contenders import (
     OTHER_ENCODER,
@@ -18,7 +18,7 @@ from annotator.services.contenders import (
     seconds_a_fit,
 )
 from annotator.services.errors import Refused
-from annotator.services.finals import labelled_passages
+from annotator.services.finals import training_passages
 from annotator.services.jobs import cancel_jobs, request_job
 from annotator.services.methods import change_method
 from annotator.services.pretraining import switch_encoder
@@ -37,11 +37,6 @@ class Outlook:
 
 def latest_comparison(project: Project) -> Comparison | None:
     return project.comparisons.defer("sample").order_by("pk").last()
-
-
-def training_passages(project: Project) -> QuerySet[Passage]:
-    """A comparison chooses a model, so it never reads a reserved or test answer."""
-    return labelled_passages(project).filter(side=Side.POOL)
 
 
 def why_not_yet(project: Project) -> str:

@@ -16,7 +16,7 @@ from django.db.models import (
     prefetch_related_objects,
 )
 
-from annotator.models import Answer, Import, Passage, Project, Source
+from annotator.models import Answer, Import, Passage, Project, Side, Source
 from annotator.models.items import DISPUTED
 from annotator.services import rows
 from annotator.services.prepared import Prepared, Slot
@@ -125,6 +125,11 @@ def _close(passages: Sequence[Passage]) -> None:
 
 def labelled_passages(project: Project) -> QuerySet[Passage]:
     return Passage.objects.published().filter(project=project, final__isnull=False)
+
+
+def training_passages(project: Project) -> QuerySet[Passage]:
+    """The only answers from which a model may learn, or by which one may be chosen."""
+    return labelled_passages(project).filter(side=Side.POOL)
 
 
 def disputed_passages(project: Project) -> QuerySet[Passage]:

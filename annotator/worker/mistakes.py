@@ -4,8 +4,8 @@ from typing import Any
 
 from django.db import transaction
 
-from annotator.models import Answer, Side, Suspect
-from annotator.services.finals import labelled_passages
+from annotator.models import Answer, Suspect
+from annotator.services.finals import training_passages
 from annotator.services.labels import label_texts, offered_ids
 from annotator.worker.answered import answered_passages
 from annotator.worker.runs import Run
@@ -19,8 +19,7 @@ def find_mistakes(run: Run) -> dict[str, Any]:
     """Never reserved answers: mending just the disputed ones would flatter scores."""
     project = run.project
     # Read first, so that an answer which changes meanwhile is never taken as judged.
-    training = labelled_passages(project).filter(side=Side.POOL)
-    finals = dict(training.values_list("pk", "final"))
+    finals = dict(training_passages(project).values_list("pk", "final"))
     ids, pool, answers, encoder = answered_passages(run)
     doubts = rank_mistakes(
         project.task,

@@ -9,10 +9,10 @@ from django.db import transaction
 from django.db.models import Count
 from django.utils import timezone
 
-from annotator.models import ModelVersion, Project, Scorecard, Side
+from annotator.models import ModelVersion, Project, Scorecard
 from annotator.services import reserve
 from annotator.services.curves import curve_versions
-from annotator.services.finals import labelled_passages
+from annotator.services.finals import training_passages
 from annotator.services.jobs import request_job
 from annotator.services.targets import metric_to_watch
 from annotator.services.versions import current_version
@@ -174,6 +174,6 @@ def _trends(
 
 
 def _training_examples(project: Project) -> Counter[int]:
-    training = labelled_passages(project).filter(side=Side.POOL)
+    training = training_passages(project)
     counts = training.values_list("final__marks__label").annotate(Count("pk"))
     return Counter(dict(counts))

@@ -4,10 +4,10 @@ from typing import Any
 
 from annotator.models import Comparison, Passage, Project, Side
 from annotator.services.caching import Latest
-from annotator.services.comparisons import training_passages, why_not_yet
+from annotator.services.comparisons import why_not_yet
 from annotator.services.contenders import Contender
 from annotator.services.errors import Refused
-from annotator.services.finals import final_marks
+from annotator.services.finals import final_marks, training_passages
 from annotator.services.labels import label_texts
 from annotator.services.methods import with_options
 from annotator.worker.encoders import local_encoder

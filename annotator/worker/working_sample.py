@@ -7,7 +7,7 @@ from django.db.models import Case, F, QuerySet, When
 
 from annotator.models import Passage, Project, Side, Source
 from annotator.services.catalogue import Ids, catalogue_of, ids_of
-from annotator.services.comparisons import training_passages
+from annotator.services.finals import training_passages
 from annotator.services.leases import open_passages
 from annotator.services.sharing import next_assigned
 from annotator.services.status import progress_of

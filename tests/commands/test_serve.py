@@ -64,6 +64,7 @@ def test_a_round_whose_worker_is_killed_runs_again(tmp_path):
 
 def test_workers_end_when_the_server_is_killed(tmp_path):
     with Server(tmp_path) as server:
+        wait_until(lambda: len(workers_of(server)) == 3)
         workers = workers_of(server)
         server.process.kill()
         wait_until(lambda: not any(map(is_working, workers)))
@@ -124,7 +125,7 @@ def test_several_web_processes_share_the_port_and_a_dead_one_is_replaced(tmp_pat
     with Server(tmp_path, "--no-workers", "--processes", "2") as server:
         server.create_admin()
         first = psutil.Process(server.process.pid)
-        [second] = first.children()
+        [second] = wait_until(first.children)
         second.kill()
         [third] = wait_until(lambda: set(first.children()) - {second})
 

@@ -12,6 +12,7 @@ from annotator.models import Answer, Passage, Source
 from annotator.services import bulk, imports, relabelling, rows
 from annotator.services.answers import withdraw_answer
 from annotator.services.finals import labelled_passages
+from annotator.services.labels import add_labels
 from annotator.services.leases import publish_queue
 from annotator.services.prepared import Prepared
 from annotator.services.status import progress_of
@@ -103,4 +104,13 @@ def test_the_progress_follows_every_way_of_changing_a_label():
     imports.undo(later)
     assert progress() == 4
     relabelling.delete_label(a, lead, answers=2)
+    assert progress() == 2
+    [c] = add_labels(project, ["c"])
+    answer(first, lead, "c")
+    assert progress() == 1
+    relabelling.merge_label(c, b, lead)
+    assert progress() == 2
+    change = relabelling.send_back(b, lead)
+    assert progress() == 0
+    bulk.undo_change(change, lead)
     assert progress() == 2

@@ -3,44 +3,12 @@
 from typing import Any
 
 from django import template
-from django.urls import reverse
 
 from annotator.models import AnswerMark, Job, ModelVersion, Role
 from annotator.services.jobs import KINDS
 from annotator.services.methods import method_behind
-from annotator.services.review_queue import calls_for_review
 
 register = template.Library()
-
-LABEL_PAGES = ["edit-label", "merge-label", "split-label", "delete-label"]
-# Title, address name, least role, and the other pages under which it stays lit.
-TABS = [
-    ("Dashboard", "dashboard", Role.ANNOTATOR, ["examples", "label-rest"]),
-    ("Label", "label", Role.ANNOTATOR, ["documents", "document"]),
-    ("History", "history", Role.ANNOTATOR, ["correct"]),
-    ("Review", "review", Role.REVIEWER, ["settled", "review-passage", "edit-review"]),
-    ("Items", "items", Role.REVIEWER, []),
-    ("Labels", "labels", Role.LEAD, [*LABEL_PAGES, "guidelines", "changes"]),
-    ("Model", "model", Role.LEAD, ["method", "augmentation", "compare", "pretrain"]),
-    ("Import", "imports", Role.LEAD, ["import"]),
-    ("Export", "exports", Role.LEAD, ["export", "anonymise", "review-hiding"]),
-    ("Team", "team", Role.REVIEWER, ["agreement", "sharing"]),
-    ("Settings", "settings", Role.LEAD, ["span-settings", "new-rule", "edit-rule"]),
-]
-
-
-@register.simple_tag
-def project_tabs(request: Any) -> list[tuple[str, str, bool]]:
-    """Each tab's title and address, and whether it is the current one."""
-    page = request.resolver_match.url_name
-    return [
-        (title, reverse(name, args=[request.project.pk]), page in (name, *others))
-        for title, name, needs, others in TABS
-        if request.role >= needs
-        if name != "review"
-        or page in (name, *others)
-        or calls_for_review(request.project, request.user)
-    ]
 
 
 @register.filter

@@ -59,6 +59,7 @@ def test_a_sheet_is_previewed_changed_imported_returned_and_undone(open_as_lead)
     expect(page.get_by_role("heading", name="2 items imported")).to_be_visible()
     expect(page.get_by_text("may.csv, line 5: it has no text")).to_be_visible()
     report = page.url
+    page.get_by_role("link", name="Data", exact=True).click()
     page.get_by_role("link", name="Export").click()
     assert rows_in(downloaded(page, page.get_by_role("button", name="Download"))) == [
         {

@@ -50,6 +50,7 @@ def answer_through_retrains(page, answer_one, *, batches):
 
 
 def download(page):
+    page.get_by_role("link", name="Data", exact=True).click()
     page.get_by_role("link", name="Export", exact=True).click()
     with page.expect_download() as started:
         page.get_by_role("button", name="Download", exact=True).click()

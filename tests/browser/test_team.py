@@ -66,7 +66,8 @@ def test_three_people_go_from_invitation_through_review_to_the_right_export(
     lead = page_of(owner)
     lead.goto(project.get_absolute_url())
     expect(lead.get_by_role("link", name="Review")).to_have_count(0)
-    tab(lead, "Team")
+    tab(lead, "Settings")
+    lead.get_by_role("link", name="Team").click()
     team = [
         invite_by_link(lead, new_page(live_server.url), name)
         for name in ("first", "second")

@@ -103,7 +103,7 @@ def _header_line(sample: Sequence[Line], source: Source) -> int:
     if _looks_like_header(cells, [cells for _, cells in sample[at + 1 :]]):
         source.notes.say(
             f"Took line {line} as the header: {listed(filter(None, cells), most=3)}. "
-            "If it is an item, set the header line to 0."
+            "If it is an item, set the header row to 0."
         )
         return line
     return 0

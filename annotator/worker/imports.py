@@ -74,6 +74,9 @@ class _Importer:
     def __init__(self, run: Run, origin: Import, left_out: IO[bytes]) -> None:
         self.run, self.origin, self.left_out = run, origin, left_out
         self.known = KnownItems(origin)
+        self.options = replace(
+            ReadOptions(**origin.options), keep_overlaps=run.project.allows_overlap
+        )
         counts = [
             "items",
             "labelled",
@@ -105,10 +108,8 @@ class _Importer:
         name = stored["name"]
         progress = self.run.step(f"Reading {name}"[:200])
         with imports.opened(stored) as file:
-            options = ReadOptions(**self.origin.options)
-            options = replace(options, keep_overlaps=self.run.project.allows_overlap)
             task = self.run.project.task
-            reading = read_file(file, name=name, task=task, options=options)
+            reading = read_file(file, name=name, task=task, options=self.options)
             is_whole = True  # Or a zip of other files.
             for chunk, opens_table in _chunks(self._without_errors(reading.rows)):
                 if opens_table:
@@ -117,6 +118,9 @@ class _Importer:
                 self._store(chunk)
                 progress(round(1000 * reading.gauge.share()), 1000)
         stored["is_table"] = is_whole and reading.choices.header_line is not None
+        if stored is self.origin.files[0] and reading.choices.split == "file":
+            # The preview showed a whole document, so a text file beside it is one too.
+            self.options = replace(self.options, split="file")
         return reading.notes
 
     def _store(self, records: list[Record]) -> None:

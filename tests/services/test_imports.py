@@ -142,6 +142,20 @@ def test_the_files_of_doccanos_annotators_make_one_set_of_items(project):
     assert labels_of(project) == [["a"], ["b"]]
 
 
+def test_a_text_file_chosen_after_a_word_file_is_one_document_too(project):
+    xml = '<w:body xmlns:w="urn:w"><w:p><w:r><w:t>A ruling</w:t></w:r></w:p></w:body>'
+    files = [
+        ContentFile(zip_of({"word/document.xml": xml}), name="a.docx"),
+        ContentFile(b"Another\nruling", name="b.txt"),
+    ]
+
+    origin = imports.receive_files(project, files, author=None, options=ReadOptions())
+    run_here(project, "import", subject=origin.pk)
+
+    texts = [row["text"] for row in exported_rows(project, everything=True)]
+    assert texts == ["A ruling", "Another\nruling"]
+
+
 def test_undo_keeps_only_what_someone_has_answered_since(project):
     origin = import_file(project, SHEET)
     answer(passage_of(project, "Unread"), make_user(project), "late")

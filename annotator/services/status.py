@@ -72,6 +72,8 @@ def _model_note(project: Project, version: ModelVersion | None, jobs: list[Job])
             "Every answer so far is the same. The model needs a second label to learn."
         )
     if version is None:
+        if any(job.kind == "round" and job.is_active for job in jobs):
+            return "The first model is on its way. You need not wait for it."
         return "No model yet. The first is trained after a batch of answers."
     if version.trained_on:
         basis = f"{version.trained_on:,} answer{'s' * (version.trained_on != 1)}"

@@ -8,6 +8,7 @@ from annotator.models import Side
 from annotator.samples import messages, reviews
 from annotator.services.encoders import want_encoder
 from annotator.services.errors import Refused
+from annotator.services.jobs import request_job
 from annotator.services.labels import change_label, label_names
 from annotator.services.leases import lease_next
 from annotator.services.relabelling import merge_label
@@ -38,6 +39,15 @@ def rounds_waiting(project):
 def answer_next(project, user, *labels):
     project.refresh_from_db()
     answer(lease_next(project, user).passage, user, *labels)
+
+
+def test_the_status_says_when_the_first_model_is_being_trained(inbox):
+    inbox.jobs.all().delete()
+    assert "after a batch of answers" in status_of(inbox).model_note
+
+    request_job(inbox, "round")
+
+    assert "on its way" in status_of(inbox).model_note
 
 
 def test_words_serve_until_the_encoder_has_caught_up(inbox):

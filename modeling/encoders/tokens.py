@@ -12,7 +12,6 @@ import torch
 from tokenizers import Encoding
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
-from transformers.utils import logging
 
 from modeling.encoders.files import encoder_folder, open_encoder
 from modeling.encoders.precision import accelerate
@@ -23,9 +22,6 @@ CONTEXT_CHARACTERS = 50
 LONGEST_WINDOW = 384
 BATCH_PIECES = {"cpu": 768, "cuda": 16_384}
 CACHED_TOKENS = 200_000  # 300 MB, at 768 dimensions.
-
-# Opening a masked language model would print a table of the layers that go unused.
-logging.set_verbosity_error()
 
 
 class Excerpt(NamedTuple):

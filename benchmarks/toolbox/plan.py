@@ -6,13 +6,13 @@ from benchmarks.toolbox.trials import Trials
 REPRODUCED = [Trials("newsgroups", "test"), Trials("r52", "test")]
 SIZES = (5, 15, 50)
 ROWS = {
-    "combined": "Combined model",
-    "hierarchical": "Hierarchical transformer",
-    "hierarchical-relation": "+ relation network",
-    "hierarchical-relation+pi": "+ relation + Pi",
-    "hierarchical-relation+entropy": "+ relation + entropy",
-    "fasttext": "FastText with regression",
-    "bert": "Fine-tuned BERT",
+    "combined": "Combined",
+    "hierarchical": "Transformer",
+    "hierarchical-relation": "+ relation",
+    "hierarchical-relation+pi": "+ relation, Pi",
+    "hierarchical-relation+entropy": "+ relation, entropy",
+    "fasttext": "FastText",
+    "bert": "BERT",
 }
 # Whether the transformer overtakes the regression takes more labels to see.
 MANY = 300

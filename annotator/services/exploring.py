@@ -41,6 +41,12 @@ class Query:
     duplicates: bool = False
 
     @property
+    def terms(self) -> list[str]:
+        """The words that a text must hold. A search by meaning asks for none."""
+        by_words = self.like or self.by != "meaning"
+        return list(terms_in(self.text)) if by_words else []
+
+    @property
     def is_narrowed(self) -> bool:
         return self != Query(by=self.by)
 
@@ -151,8 +157,7 @@ def suggest_more(project: Project, query: Query, *, offset: int = 0) -> Job:
 
 def _conditions(project: Project, catalogue: Catalogue, query: Query) -> Iterator[Ids]:
     """Each is a part of the catalogue, in its order."""
-    if query.like or query.by != "meaning":
-        yield from map(catalogue.containing, terms_in(query.text))
+    yield from map(catalogue.containing, query.terms)
     if query.column:
         yield catalogue.with_value(*query.column)
     if query.state:

@@ -15,7 +15,6 @@ from annotator.services.events import counted
 from annotator.services.exploring import Query
 from annotator.services.listing import Row
 from annotator.services.search_indexes import value_text
-from modeling.search import terms_in
 from modeling.types import Mark
 
 BADGES = {Side.RESERVED: "Random check", Side.TEST: "Test set"}
@@ -32,7 +31,7 @@ class Table:
         self._tags = project.task == "spans"
         self.predicted = any(row.predicted is not None for row in rows)
         self._nothing = "No entities" if self._tags else "No label applies"
-        terms = sorted(terms_in(query.text), key=len, reverse=True)
+        terms = sorted(query.terms, key=len, reverse=True)
         self._terms = re.compile(f"({'|'.join(map(re.escape, terms)) or '(?!)'})", re.I)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:

@@ -180,7 +180,7 @@ def worker(transactional_db):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_likeness_goes_by_words_and_then_by_meaning(search, texts, worker):
+def test_likeness_goes_by_words_and_then_by_meaning(client, search, texts, worker):
     rows = ["I forgot my password", "The parcel is late", "My parcel is very late"]
     project = make_project(rows)
     worker.start()
@@ -193,6 +193,8 @@ def test_likeness_goes_by_words_and_then_by_meaning(search, texts, worker):
 
     assert texts(project, text="cannot log in", by="meaning")[0] == rows[0]
     assert texts(project, like=like, text="the") == [rows[1]]
+    page = client.get(f"/projects/{project.pk}/items/?text=I+forgot&by=meaning").text
+    assert rows[0] in page and "<mark>" not in page
 
 
 @pytest.mark.django_db(transaction=True)

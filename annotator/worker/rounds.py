@@ -13,6 +13,7 @@ from annotator.models import Answer, ModelVersion, Passage, Project, Scorecard, 
 from annotator.services.catalogue import ids_of
 from annotator.services.curves import hours_worked
 from annotator.services.encoders import tune_if_due
+from annotator.services.errors import Refused
 from annotator.services.files import delete_folder
 from annotator.services.finals import final_marks
 from annotator.services.jobs import request_job
@@ -23,6 +24,7 @@ from annotator.services.mistakes import search_if_due
 from annotator.services.prepared import Prepared, Slot
 from annotator.services.ranking import Ranking
 from annotator.services.sent_back import sent_back_first
+from annotator.services.testsets import ids_of_test_sets
 from annotator.worker.passages import IDS_AT_ONCE
 from annotator.worker.runs import Run
 from annotator.worker.scoring import score_after_round
@@ -47,7 +49,7 @@ def run_quick_round(run: Run) -> dict[str, Any]:
     started = time.monotonic()
     project = run.project
     run.step("Preparing")
-    workspace = workspace_of(project)
+    test_sets, workspace = ids_of_test_sets(project), workspace_of(project)
     if not workspace.ids:
         Scorecard.objects.filter(project=project).delete()  # Its import was undone.
         return {"version": None}
@@ -94,7 +96,8 @@ def run_quick_round(run: Run) -> dict[str, Any]:
             hours_worked=hours_worked(project),
             seconds=time.monotonic() - started,
         )
-    _publish(run, version, queue, one_class=_is_one_class(project, answers))
+    one_class = _is_one_class(project, answers)
+    _publish(run, version, queue, one_class=one_class, test_sets=test_sets)
     score_after_round(run, workspace)
     if slow_method(project):
         request_job(project, "fit")
@@ -159,6 +162,7 @@ def _publish(
     queue: list[tuple[int, Prediction | None]],
     *,
     one_class: bool,
+    test_sets: set[int],
 ) -> None:
     project = run.project
     new = version if version and version.pk is None else None
@@ -167,6 +171,8 @@ def _publish(
         with transaction.atomic():
             run.fence()
             Project.objects.filter(pk=project.pk).update(needs_second_label=one_class)
+            if ids_of_test_sets(project) != test_sets:
+                raise Refused("The test set changed meanwhile, so it must train again.")
             if new:
                 add_version(new)
             ranking.publish()

@@ -1,7 +1,12 @@
 """A test set's texts stop training at once, whatever was under way when it came."""
 
+import pytest
+
+from annotator.services.errors import Refused
+from annotator.services.jobs import is_under_way
 from annotator.services.sharing import assign, assigned_counts
 from annotator.worker import working_sample
+from annotator.worker.runs import run_here
 from annotator.worker.workspace import workspace_of
 from tests.factories import import_as_test
 
@@ -17,3 +22,17 @@ def test_an_assigned_copy_is_taken_back_and_stays_out_of_a_sampled_pool(
 
     assert copy.pk not in workspace_of(inbox).ids
     assert not assigned_counts(inbox)
+
+
+def test_a_round_under_way_publishes_no_model_that_learnt_a_test_text(inbox):
+    learnt, arrived = inbox.passages.exclude(final=None).earliest("pk"), []
+
+    def arrive(step, done, total):
+        if step == "Ranking the queue" and not arrived:
+            arrived.append(import_as_test(inbox, learnt))
+
+    with pytest.raises(Refused, match="test set changed"):
+        run_here(inbox, "round", watcher=arrive)
+
+    assert not inbox.versions.exists()
+    assert is_under_way(inbox, "round")

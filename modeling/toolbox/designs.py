@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-import torch
-
 from modeling.classifiers.outcomes import OUTCOMES
 from modeling.encoders.precision import best_device
+from modeling.seeding import seeded
 from modeling.toolbox.heads import Head, RelationHead
 from modeling.toolbox.models.bert import BertReader
 from modeling.toolbox.models.fasttext import FastTextReader
@@ -34,9 +33,7 @@ class Design:
     most_read: int = 30_000  # Of the pool, to learn from and to choose among.
 
     def network(self, reader: Reader, task: Task, classes: int, seed: int) -> Network:
-        # Layers draw their first weights from torch's global generator.
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(seed)
+        with seeded(seed):
             embedder = reader.embedder()
             head = self.head(embedder.width, classes)
         return Network(embedder, head, exclusive=OUTCOMES[task].exclusive).to(

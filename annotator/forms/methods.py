@@ -28,7 +28,7 @@ class ModelNamesForm(forms.Form):
         "Languages", "The texts' own and one to go through, as in French,English."
     )
     generating_model = _name(
-        "Generating model", "For generation by label or with tags."
+        "Generating model", "For generation by label."
     )
 
 

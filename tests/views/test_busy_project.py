@@ -3,11 +3,13 @@
 import pytest
 from django.apps import apps
 from django.urls import reverse
+from django.utils import timezone
 
-from annotator.models import Role, Side, Source
+from annotator.models import Deletion, Role, Side, Source
 from annotator.services import bulk, imports, model_labels, relabelling, sharing
 from annotator.services.answers import store_answer
 from annotator.services.comments import add_comment
+from annotator.services.deletions import finish_deletions
 from annotator.services.invitations import invite
 from annotator.services.known_answers import make_known
 from annotator.services.label_searches import start_search
@@ -98,6 +100,8 @@ def test_every_page_opens_after_a_change_and_after_the_next_round(change, client
 
 def test_deleting_the_project_leaves_only_its_people():
     delete_project(busy_project()[0])
+    Deletion.objects.update(due=timezone.now())  # The second look at its folder.
+    finish_deletions()
 
     tables = apps.get_app_config("annotator").get_models()
     assert [table.__name__ for table in tables if table.objects.exists()] == ["User"]

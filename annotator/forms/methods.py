@@ -27,9 +27,7 @@ class ModelNamesForm(forms.Form):
     translation_languages = _name(
         "Languages", "The texts' own and one to go through, as in French,English."
     )
-    generating_model = _name(
-        "Generating model", "For generation by label."
-    )
+    generating_model = _name("Generating model", "For generation by label.")
 
 
 class PretrainingForm(forms.Form):

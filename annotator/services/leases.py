@@ -26,11 +26,14 @@ from annotator.services.prepared import Prepared, Slot
 from annotator.services.ranking import Ranking
 from annotator.services.seats import all_seats, expiry, extra_seat, is_free, take_seat
 from annotator.services.sent_back import Queue
+from annotator.services.status import progress_of
 from annotator.services.suggestions import offer_of, suggestion_for, to_json
 
 
 def lease_next(project: Project, user: User) -> Lease | None:
     """Return the passage that the user holds, else lease the most useful free one."""
+    if not (project.answers_given or progress_of(project).total):
+        return None  # Else each look walks a first import's rows, and holds it up.
     with turn(project):
         lease = (
             _renew(project, user)

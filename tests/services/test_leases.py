@@ -274,3 +274,13 @@ def test_no_path_through_the_queue_scans_100_000_items(transactional_db):
 
     assert project.passages.count() == 100_000
     assert max(costs) < 1000  # One scan of the passages costs more.
+
+
+def test_waiting_for_a_first_import_does_not_walk_its_hidden_rows(transactional_db):
+    project = make_project(numbered(10))
+    grow_to_100_000(project)
+    project.imports.update(published=False)
+    [user] = people(project, 1)
+
+    assert lease_next(project, user) is None
+    assert cost_of(partial(lease_next, project, user)) < 1000

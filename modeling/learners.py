@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from modeling.augmentation.extras import LearnerOfExtras
-from modeling.methods import DEFAULT, MODELS, Method
+from modeling.methods import DEFAULT, Method
 from modeling.model_files import read_manifest
 from modeling.passages import cut_passages
 from modeling.types import (
@@ -48,8 +48,7 @@ def make_learner(
 def _learner_of_model(
     task: Task, pool: Pool, encoder: str | None, method: Method
 ) -> LearnerOfExtras:
-    can_read = encoder or method.bert_model or not MODELS[method.model].needs_encoder
-    if method.model != "default" and can_read:
+    if method.model != "default" and method.can_start(encoder):
         from modeling.toolbox.learner import ToolboxLearner
 
         return ToolboxLearner(task, pool, encoder=encoder, method=method)

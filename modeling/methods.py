@@ -164,6 +164,10 @@ class Method:
     def slow(self) -> bool:
         return any(part.slow for part in self._parts())
 
+    def can_start(self, encoder: str | None) -> bool:
+        """Whether it has a language model, if it needs one."""
+        return bool(encoder or self.bert_model or not MODELS[self.model].needs_encoder)
+
     def check(self, task: Task) -> None:
         """Raise ValueError, with the cause, unless this can learn the task."""
         for part in self._parts():

@@ -7,7 +7,7 @@ from django.db.models import Avg
 
 from annotator.models import Comparison, Fit, Project
 from annotator.services import methods
-from annotator.services.encoders import encoder_title, is_tuned
+from annotator.services.encoders import encoder_title, untuned_encoder
 from annotator.services.errors import Refused
 from annotator.services.pretraining import other_encoder
 from modeling.augmentation.catalog import AUGMENTATIONS
@@ -78,7 +78,7 @@ def challenger(project: Project, key: str) -> Contender:
         title = f"{parts.title}, on {encoder_title(project, encoder)}"
         return Contender(key, title, str(parts), encoder)
     found = _contender(project, methods.checked_parts(project, key))
-    if not methods.can_start(methods.with_options(project, found.parts), found.encoder):
+    if not methods.with_options(project, found.parts).can_start(found.encoder):
         raise Refused(f"{found.title} needs the language model, which is not ready.")
     return found
 
@@ -102,9 +102,7 @@ def seconds_a_fit(project: Project, contenders: list[Contender]) -> list[float]:
 
 
 def _contender(project: Project, parts: Method) -> Contender:
-    # A fine-tuned encoder remembers the answers that the folds hold out.
-    encoder = project.wanted_encoder if is_tuned(project.encoder) else project.encoder
-    return Contender(str(parts), parts.title, str(parts), encoder)
+    return Contender(str(parts), parts.title, str(parts), untuned_encoder(project))
 
 
 def _suggested() -> Iterator[Method]:

@@ -24,6 +24,11 @@ def is_stored(name: str) -> bool:
     return is_tuned(name) or is_pretrained(name)
 
 
+def untuned_encoder(project: Project) -> str:
+    """A fine-tuned one remembers the answers, so it cannot judge them as unseen."""
+    return project.wanted_encoder if is_tuned(project.encoder) else project.encoder
+
+
 def pretraining_behind(project: Project, name: str) -> Pretraining | None:
     if not is_pretrained(name):
         return None

@@ -68,3 +68,9 @@ def delete_folder(folder: str) -> None:
         default_storage.delete(name)
     with suppress(NotADirectoryError):
         default_storage.delete(folder)
+
+
+def delete_subfolders(folder: str, *, keeping: set[str]) -> None:
+    subfolders, _ = listing(folder)
+    for subfolder in set(subfolders) - keeping:
+        delete_folder(subfolder)

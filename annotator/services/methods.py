@@ -50,21 +50,16 @@ def predicts_slowly(version: ModelVersion) -> bool:
     return MODELS[method_behind(version).model].slow
 
 
-def can_start(method: Method, encoder: str) -> bool:
-    """Whether it has a language model, if it needs one."""
-    return bool(encoder or method.bert_model or not MODELS[method.model].needs_encoder)
-
-
 def quick_method(project: Project) -> Method:
     """The method of the quick rounds."""
     method = method_of(project)
-    return method if can_start(method, project.encoder) and not method.slow else DEFAULT
+    return method if method.can_start(project.encoder) and not method.slow else DEFAULT
 
 
 def slow_method(project: Project) -> Method | None:
     """The method, if a job on the slow queue must train it."""
     method = method_of(project)
-    return method if can_start(method, project.encoder) and method.slow else None
+    return method if method.can_start(project.encoder) and method.slow else None
 
 
 def is_left_to_job(newest: ModelVersion) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from annotator.services.encoders import is_tuned
+from annotator.services.encoders import untuned_encoder
 from annotator.services.finals import final_marks
 from annotator.worker.encoders import local_encoder
 from annotator.worker.passages import load_passages
@@ -22,11 +22,10 @@ class Answered(NamedTuple):
 
 
 def answered_passages(run: Run) -> Answered:
-    """A fine-tuned encoder remembers the answers, so the original reads them again."""
     project = run.project
     training = learnt_passages(project)
     finals, passages = final_marks(training), load_passages(training)
-    name = project.wanted_encoder if is_tuned(project.encoder) else project.encoder
+    name = untuned_encoder(project)
     ids = [pk for pk in passages if pk in finals]
     pool = Pool([passages[pk] for pk in ids])
     if ids and name and needs_vectors(project.task):

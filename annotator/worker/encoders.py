@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from annotator.models import Project
 from annotator.services.encoders import is_stored
-from annotator.services.files import delete_folder, listing, store_folder
+from annotator.services.files import delete_subfolders, store_folder
 from annotator.services.mirrors import path_of
 from annotator.services.versions import kept_versions
 
@@ -21,7 +21,7 @@ def store_encoder(project: Project, local: Path) -> str:
 
 
 def prune_encoders(project: Project) -> None:
-    _delete_all_but(_in_use(project), f"{project.folder}/encoders")
+    delete_subfolders(f"{project.folder}/encoders", keeping=_in_use(project))
 
 
 def prune_pretrained(project: Project) -> None:
@@ -30,16 +30,10 @@ def prune_pretrained(project: Project) -> None:
     newest = finished.order_by("-pk").values_list("encoder", flat=True)[:1]
     needed = _in_use(project) | set(newest)
     finished.exclude(encoder__in=needed).delete()
-    _delete_all_but(needed, f"{project.folder}/pretrained-encoders")
+    delete_subfolders(f"{project.folder}/pretrained-encoders", keeping=needed)
 
 
 def _in_use(project: Project) -> set[str]:
     project.refresh_from_db()
     kept = kept_versions(project).values_list("encoder", flat=True)
     return {project.encoder, project.wanted_encoder, project.tuned_encoder, *kept}
-
-
-def _delete_all_but(needed: set[str], parent: str) -> None:
-    stored, _ = listing(parent)
-    for folder in set(stored) - needed:
-        delete_folder(folder)

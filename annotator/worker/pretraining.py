@@ -12,7 +12,12 @@ from django.utils import timezone
 
 from annotator.models import Pretraining
 from annotator.services.errors import Refused
-from annotator.services.files import copy_folder, delete_folder, listing, store_folder
+from annotator.services.files import (
+    copy_folder,
+    delete_folder,
+    delete_subfolders,
+    store_folder,
+)
 from annotator.services.pretraining import items_to_read
 from annotator.worker.encoders import prune_pretrained
 from annotator.worker.experiments import hand_over, others_are_waiting, record
@@ -117,6 +122,5 @@ def _keep(
 
 def _drop_checkpoints(work: Pretraining) -> None:
     """All but the current one. A killed worker may have left half of another."""
-    stored, _ = listing(f"{work.project.folder}/pretrained-checkpoints")
-    for folder in set(stored) - {work.checkpoint}:
-        delete_folder(folder)
+    checkpoints = f"{work.project.folder}/pretrained-checkpoints"
+    delete_subfolders(checkpoints, keeping={work.checkpoint})

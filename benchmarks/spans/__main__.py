@@ -19,7 +19,7 @@ from benchmarks.spans.baselines import Crf, Transformer
 from modeling.encoders import tokens
 from modeling.encoders.catalog import default_encoder
 from modeling.loop import run_round
-from modeling.simulation import Document, Split, Stop, replay, score
+from modeling.simulation import Document, Split, Stop, refit, replay, score
 from modeling.taggers.fine_tuning import fine_tune
 from modeling.taggers.learner import SpanLearner
 from modeling.taggers.settings import Settings
@@ -98,31 +98,22 @@ def active(corpus, seed, *, words_only=False):
     return replay(learner, corpus.labels, corpus.train, budgets, seed=seed)
 
 
-class Recorded(SpanLearner):
-    def fit(self, labels, answers, **options):
-        self.answers = answers
-        return super().fit(labels, answers, **options)
-
-
 def tuned(corpus, seed):
     """The replay and then the slower tier, whose encoder serves if it validates."""
     pool, labels = corpus.train.pool, corpus.labels
-    learner = Recorded(pool, encoder=corpus.encoder)
-    budgets = [corpus.budget // 3, corpus.budget]
-    *_, last = replay(learner, labels, corpus.train, budgets, seed=seed)
+    *_, last = active(corpus, seed)
     with TemporaryDirectory() as folder:
         verdict = fine_tune(
             pool,
             labels,
-            learner.answers,
+            last.answers,
             encoder=corpus.encoder,
             folder=Path(folder),
             seed=seed,
         )
         print(verdict, flush=True)
         if verdict.better:
-            anew = SpanLearner(pool, encoder=folder)
-            last = last._replace(model=anew.fit(labels, learner.answers, seed=seed))
+            last = refit(last, SpanLearner(pool, encoder=folder), labels, seed=seed)
         yield last
 
 

@@ -6,14 +6,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 from transformers import AutoModelForMaskedLM
-from transformers.utils import logging
 
 from modeling.encoders.catalog import EncoderUnavailable
 from modeling.encoders.files import open_pretrained
 from modeling.pretraining.examples import Examples
-
-# Opening a model would print a table of the layers that are new or go unused.
-logging.set_verbosity_error()
 
 
 class Guesses(NamedTuple):

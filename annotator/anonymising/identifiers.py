@@ -9,15 +9,19 @@ from typing import Any
 
 from stdnum import iban, luhn
 
+from annotator.anonymising.statutes import cites_statute
 from annotator.formats.records import Span
 
 KINDS = {
     "EMAIL": "E-mail addresses",
-    "PHONE": "Phone numbers",
+    "PHONE": "Phone numbers, and any other long number",
     "CARD": "Card numbers",
     "ACCOUNT": "Account numbers",
     "NATIONAL_ID": "National identifiers",
 }
+# Names a number that is hidden as a possible phone or card, but looks like neither.
+OTHER_NUMBER = "NUMBER"
+NUMBER_LABELS = {*KINDS, OTHER_NUMBER} - {"EMAIL"}
 # python-stdnum's modules for numbers that identify a person.
 PERSONAL_NUMBERS = """
     ar.cuit at.vnr au.tfn be.nn bg.egn br.cpf ca.sin ch.ssn cl.rut cn.ric cu.ni cz.rc
@@ -28,6 +32,7 @@ PERSONAL_NUMBERS = """
     tr.tckimlik ua.rntrc us.itin us.ssn za.idnr
 """
 
+_YEAR = r"(?:19|20)\d\d"
 _EMAIL = re.compile(
     r"[\w.%+'-]{1,64}(?:[@＠]| @ |%40| ?[\[(]at[\])] ?)"
     r"(?:[\w-]{1,63}(?:\.| ?[\[(]dot[\])] ?)){1,10}\w{2,}"
@@ -46,9 +51,16 @@ _AFTER_ACCOUNT = re.compile(
     r"(?i)\b(?:account|acct|a/c|sort code|routing|konto\w*|conta|cuenta|compte|conto)\b"
     r"[^\d\n]{0,20}\Z"
 )
+_AFTER_PHONE = re.compile(
+    r"(?i)\b(?:tel\w*|(?:tele)?phone|fone|fax|mobile|cell?|celular|call)\b[^\d\n]{0,12}\Z"
+)
+_CARD = re.compile(r"\d{13,19}|\d{4}(\D)\d{4,6}\1\d{4}.*")
+# Files and cases have a year, a check digit or a thousands point. Phones have none.
+_FILED = re.compile(rf"[/.]{_YEAR}(?!\d)|\D\d\Z|\A\d{{1,3}}\.\d{{3}}[-/]")
+_DAY = rf"(?:{_YEAR}[-./][01]?\d[-./][0-3]?\d|[0-3]?\d[-./][0-3]?\d[-./]{_YEAR})"
+_PERIOD = re.compile(rf"{_DAY} ?[-–/ ] ?{_DAY}|{_YEAR} ?[-–/ ] ?{_YEAR}")
 _DATE = re.compile(
     r"(?:\d{4}([-./])\d\d?\1\d\d?|[0-3]?\d([-./])[0-3]?\d\2(?:19|20)\d\d)(?: \d\d?)?"
-    r"|(?:19|20)\d\d ?[-–/ ] ?(?:19|20)\d\d"
 )
 _AMOUNT = re.compile(
     r"[1-9]\d{0,2}(?:\.\d{3}){1,2}|\d+\.\d{1,2}|[1-9]?\d\.\d+|\d{3}\.\d{5,}"
@@ -59,7 +71,8 @@ _PRICE = re.compile(r"[1-9](?:\d{0,8}|\d{0,2}(?:\D\d{3}){1,3})(?:\.\d\d?)?")
 
 def find_identifiers(text: str, kinds: Collection[str]) -> list[Span]:
     """Places may overlap."""
-    return [span for span in _candidates(text, kinds) if span.label in kinds]
+    wanted = {*kinds, OTHER_NUMBER}
+    return [span for span in _candidates(text, kinds) if span.label in wanted]
 
 
 def _candidates(text: str, kinds: Collection[str]) -> Iterator[Span]:
@@ -84,17 +97,18 @@ def _candidates(text: str, kinds: Collection[str]) -> Iterator[Span]:
     for match in _NUMBER.finditer(text):
         start, end = match.span()
         start += match[0][0] == "(" and match[0].count("(") > match[0].count(")")
-        before, after = text[max(0, start - 40) : start], text[end : end + 2]
+        before, after = text[max(0, start - 60) : start], text[end : end + 2]
         readings = _readings(text[start:end], before, after)
         if kind := next((kind for kind in readings if kind in kinds), None):
-            yield Span(start, end, kind)
+            yield Span(start, end, _name(kind, text[start:end], before))
 
 
 def _readings(number: str, before: str, after: str) -> Iterator[str]:
     """What a number may be, likeliest first."""
     digits = "".join(str(unicodedata.digit(c)) for c in number if c.isdecimal())
     is_money = _MONEY_SIGNS.search(before[-2:] + after) and _PRICE.fullmatch(number)
-    if len(digits) < 6 or is_money or _DATE.fullmatch(number):
+    is_date = _DATE.fullmatch(number) or _PERIOD.fullmatch(number)
+    if len(digits) < 6 or is_money or is_date or cites_statute(number, before):
         return
     if _AFTER_ACCOUNT.search(before):
         yield "ACCOUNT"
@@ -115,6 +129,17 @@ def _readings(number: str, before: str, after: str) -> Iterator[str]:
         yield "NATIONAL_ID"
     if len(digits) >= 8:
         yield "ACCOUNT"
+
+
+def _name(kind: str, number: str, before: str) -> str:
+    """What to call a hidden number, so that a case's is not passed off as a phone."""
+    if kind == "CARD" and not _CARD.fullmatch(number):
+        return OTHER_NUMBER
+    if kind == "PHONE" and not ("+" in number or _AFTER_PHONE.search(before)):
+        is_bare = number.isdigit() and not number.startswith("0")
+        if is_bare or _FILED.search(number) or sum(map(str.isdigit, number)) > 12:
+            return OTHER_NUMBER
+    return kind
 
 
 def _is_north_american(number: str) -> bool:

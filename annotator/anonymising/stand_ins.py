@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from annotator.anonymising.identifiers import KINDS
+from annotator.anonymising.identifiers import NUMBER_LABELS
 from annotator.anonymising.places import Place, names_people
 
 # Which of Faker's providers suits a label, by its name.
@@ -23,7 +23,7 @@ TRIES = 20
 
 def _key(label: str, mention: str) -> tuple[str, str]:
     words = unicodedata.normalize("NFKC", mention).casefold()
-    is_number = label in KINDS and label != "EMAIL"
+    is_number = label in NUMBER_LABELS
     return label, re.sub(r"\W", "", words) if is_number else " ".join(words.split())
 
 
@@ -61,7 +61,7 @@ class MadeUpValues:
 
     def __call__(self, place: Place) -> str:
         label, mention = place.label, place.mention
-        if label in KINDS and label != "EMAIL":
+        if label in NUMBER_LABELS:
             shape = re.sub(r"[^\W\d]", "?", re.sub(r"\d", "#", mention))
             return self._value(
                 label, mention, lambda: self._faker.bothify(shape).upper()

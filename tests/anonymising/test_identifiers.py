@@ -39,6 +39,11 @@ def found(text, kinds=KINDS):
         ("RCCMNL83S18D969H", "NATIONAL_ID"),
         ("131052-308T", "NATIONAL_ID"),
         ("QQ 12 34 56 C", "NATIONAL_ID"),
+        ("0001234-56.2015.5.02.0001", "NUMBER"),
+        ("12-34.2016.7.02.0102", "NUMBER"),
+        ("8.666/1993", "NUMBER"),
+        ("123.456-7", "NUMBER"),
+        ("4815162", "NUMBER"),
     ],
 )
 def test_an_identifier_is_found_whole(value, kind):
@@ -70,12 +75,51 @@ def test_a_short_number_counts_after_the_word_account():
     "text",
     [
         "Due on 2024-05-01 10:30, or 01.05.2024, for 2019-2020.",
+        "From 01/02/2015 - 03/04/2015, and 2024-05-01/2024-06-30.",
         "It cost $12500000, then 1,250,000.50 or 1.250.000.",
         "Order 4711 of 12 items, pi is 3.14159265, @home.",
     ],
 )
 def test_dates_amounts_and_short_numbers_stay(text):
     assert found(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Nos termos da Lei 8.666/1993 e da MP n.º 2.200-2/2001.",
+        "As Leis nºs 8.666/1993, 10.520/2002 e 13.015/14.",
+        "O Decreto-Lei n . 5.452/1943 e a LEI COMPLEMENTAR Nº 109/2001.",
+        "Under Regulation (EU) 2016/679 and Regulation (EC) No 1907/2006.",
+    ],
+)
+def test_the_number_of_a_law_stays(text):
+    assert found(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("Pela lei, o processo 1.234/2015 segue.", "1.234/2015"),
+        ("Ask Mr Law 2012-3456.", "2012-3456"),
+        ("Ask Zhang Lei 030/1999.", "030/1999"),
+        ("Lei 8.666/1993, 390.533.447-05", "390.533.447-05"),
+    ],
+)
+def test_a_word_for_a_law_frees_no_other_number(text, value):
+    assert [words for words, _ in found(text)] == [value]
+
+
+def test_a_plain_number_is_a_phone_after_a_word_for_one():
+    assert found("Tel. 4815162, order 4815163") == [
+        ("4815162", "PHONE"),
+        ("4815163", "NUMBER"),
+    ]
+
+
+def test_other_numbers_are_hidden_with_the_phones():
+    assert found("Order 4815163", ["PHONE"]) == [("4815163", "NUMBER")]
+    assert found("Order 4815163", ["EMAIL"]) == []
 
 
 def test_only_the_kinds_asked_for_are_found():

@@ -36,6 +36,7 @@ class Pretraining(Experiment):
     before = models.JSONField(null=True)  # Accuracies on held-out text.
     after = models.JSONField(null=True)
     encoder = models.TextField(blank=True)  # The result: a folder in the storage.
+    saw_test_texts = models.BooleanField(default=False)  # So it cannot be used.
 
 
 class Comparison(Experiment):

@@ -1,8 +1,53 @@
+import fcntl
+import os
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache, lru_cache
+from typing import Any
 
+from django.conf import settings
 from django.db import connection, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Model
+
+_threads_queue = threading.Lock()
+
+
+def run_sql(database: BaseDatabaseWrapper, sql: str, values: list[Any]) -> list[Any]:
+    """Return the statement's rows, if it has any."""
+    if database.vendor != "sqlite" or database.queries_logged:
+        with database.cursor() as cursor:
+            cursor.execute(sql, values)
+            return cursor.fetchall() if cursor.description else []
+    # SQLite answers in less time than Django takes to make and wrap a cursor.
+    if database.connection is None:
+        database.ensure_connection()
+    database.validate_no_broken_transaction()
+    with database.wrap_database_errors:
+        return database.connection.execute(_for_sqlite(sql), values).fetchall()
+
+
+@lru_cache(maxsize=256)
+def _for_sqlite(sql: str) -> str:
+    return sql % (("?",) * sql.count("%s"))
+
+
+@contextmanager
+def queued_transaction() -> Iterator[None]:
+    """SQLite has no queue: those who find it locked sleep, for longer at each try."""
+    with ExitStack() as stack:
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            stack.enter_context(_threads_queue)
+            fcntl.flock(_processes_queue(), fcntl.LOCK_EX)
+            stack.callback(fcntl.flock, _processes_queue(), fcntl.LOCK_UN)
+        with transaction.atomic():
+            yield
+
+
+@cache
+def _processes_queue() -> int:
+    return os.open(settings.DATA_DIR / "write.lock", os.O_CREAT | os.O_RDWR, 0o600)
 
 
 def refresh_statistics(*models: type[Model]) -> None:

@@ -8,12 +8,13 @@ from typing import Any
 from uuid import uuid4
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from annotator.models import Job, Project, Worker
 from annotator.services.errors import Refused
+from annotator.services.prepared import Prepared, Slot
 
 INTERACTIVE, ROUNDS, SLOW = QUEUES = ["interactive", "rounds", "slow"]
 HEARTBEAT = timedelta(seconds=2)
@@ -111,6 +112,8 @@ def request_job(
     options: dict[str, Any] | None = None,
 ) -> Job:
     """Queue a job, or return the same one if it is waiting already."""
+    if waiting := _waiting.first(project, kind, str(subject)):
+        return waiting
     job, created = project.jobs.get_or_create(
         kind=kind,
         subject=str(subject),
@@ -120,6 +123,12 @@ def request_job(
     if created:
         transaction.on_commit(partial(wake, KINDS[kind].queue))
     return job
+
+
+@Prepared
+def _waiting(project: Slot, kind: Slot, subject: Slot) -> QuerySet[Job]:
+    same = Job.objects.filter(project=project, kind=kind, subject=subject)
+    return same.filter(state=Job.State.QUEUED)
 
 
 def ask_worker(project: Project, kind: str, **options: Any) -> Any:

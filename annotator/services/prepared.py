@@ -7,13 +7,17 @@ import inspect
 from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connections
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models import Choices, Expression, Field, Model, QuerySet
+from django.db.models.base import ModelState
 from django.db.models.query import FlatValuesListIterable, ModelIterable
+
+from annotator.services.database import run_sql
 
 Row = TypeVar("Row")
 Slot = Any
@@ -65,19 +69,18 @@ class _Statement:
     def __init__(self, rows: Any) -> None:
         self._compiler = compiler = rows.query.get_compiler(rows.db)
         sql, parameters = compiler.as_sql()
-        self._pieces, self._parameters = _with_numbers_spelt_out(sql, parameters)
+        self._pieces, self._parameters = _with_constants_spelt_out(sql, parameters)
+        self._sql = "%s".join(self._pieces)
         self._converters = compiler.get_converters([c for c, _, _ in compiler.select])
         self._model, self._shape = rows.model, rows._iterable_class
-        self._annotations = list(rows.query.annotation_select)
-        self._fields = [field.attname for field in rows.model._meta.concrete_fields]
+        fields = [field.attname for field in rows.model._meta.concrete_fields]
+        self._names = [*fields, *rows.query.annotation_select]
 
     def run(self, arguments: tuple[Any, ...]) -> list[Any]:
         connection = connections[self._compiler.using]
-        with connection.cursor() as cursor:
-            cursor.execute(*self._bind(arguments, connection))
-            rows = cursor.fetchall()
-        if self._converters:
-            rows = list(self._compiler.apply_converters(rows, self._converters))
+        rows: Any = run_sql(connection, *self._bind(arguments, connection))
+        if rows and self._converters:
+            rows = self._compiler.apply_converters(rows, self._converters)
         if self._shape is ModelIterable:
             return [self._instance(row) for row in rows]
         if self._shape is FlatValuesListIterable:
@@ -87,23 +90,28 @@ class _Statement:
     def _bind(
         self, arguments: tuple[Any, ...], connection: BaseDatabaseWrapper
     ) -> tuple[str, list[Any]]:
-        sql, values = [self._pieces[0]], []
-        for parameter, piece in zip(self._parameters, self._pieces[1:], strict=True):
-            is_slot = isinstance(parameter, _Placeholder)
-            given = arguments[parameter.place] if is_slot else parameter
-            several = given if isinstance(given, list) else [given]
-            values += [_adapted(value, connection) for value in several]
-            sql += [", ".join(["%s"] * len(several)), piece]
-        return "".join(sql), values
+        given = [
+            arguments[each.place] if type(each) is _Placeholder else each
+            for each in self._parameters
+        ]
+        sql = self._sql
+        if list in map(type, given):
+            lists = [each if type(each) is list else [each] for each in given]
+            slots = [", ".join(["%s"] * len(each)) for each in lists]
+            sql = "".join(chain(*zip(self._pieces, [*slots, ""], strict=True)))
+            given = list(chain(*lists))
+        return sql, [_adapted(value, connection) for value in given]
 
     def _instance(self, row: Any) -> Model:
-        count = len(self._fields)
-        instance = self._model.from_db(self._compiler.using, self._fields, row[:count])
-        vars(instance).update(zip(self._annotations, row[count:], strict=True))
+        """As unpickling makes one: `__init__` would send signals and check fields."""
+        instance = self._model.__new__(self._model)
+        instance._state = state = ModelState()
+        state.adding, state.db = False, self._compiler.using
+        vars(instance).update(zip(self._names, row, strict=True))
         return instance
 
 
-def _with_numbers_spelt_out(sql: str, parameters: Any) -> tuple[list[str], list[Any]]:
+def _with_constants_spelt_out(sql: str, parameters: Any) -> tuple[list[str], list[Any]]:
     """Return the SQL around the other parameters, and those.
 
     SQLite plans a statement anew at each run if a parameter decides on a partial index.
@@ -113,6 +121,8 @@ def _with_numbers_spelt_out(sql: str, parameters: Any) -> tuple[list[str], list[
     for parameter, piece in zip(parameters, rest, strict=True):
         if isinstance(parameter, int):
             pieces[-1] += f"{parameter}{piece}"
+        elif isinstance(parameter, Choices) and str(parameter).isalpha():
+            pieces[-1] += f"'{parameter}'{piece}"
         else:
             pieces.append(piece)
             others.append(parameter)

@@ -16,7 +16,7 @@ from annotator.views.base import UserRequest
 
 
 def sign_in_as(request: HttpRequest, user: User) -> None:
-    auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+    auth.login(request, user, backend="annotator.sessions.ModelBackend")
 
 
 @login_not_required

@@ -49,9 +49,7 @@ def test_an_id_that_no_column_could_hold_finds_nothing():
 
 
 @pytest.mark.parametrize(("task", "most"), [("classify", 35), ("spans", 43)])
-def test_an_answer_takes_one_turn_and_builds_only_the_query_for_its_user(
-    client, monkeypatch, task, most
-):
+def test_an_answer_takes_one_turn_and_builds_no_query(client, monkeypatch, task, most):
     project = make_project(numbered(5), task=task)
     publish_queue(project, [(passage.pk, None) for passage in passages_of(project)])
     client.force_login(make_user(project))
@@ -74,7 +72,7 @@ def test_an_answer_takes_one_turn_and_builds_only_the_query_for_its_user(
         card = answer_to(card)
 
     assert "<strong>2</strong> of 5" in card.text
-    assert built == ["User"]
+    assert built == []
     statements = [query["sql"].split()[0] for query in queries]
     assert statements.count("SAVEPOINT") == 1
     assert len(statements) - 2 <= most

@@ -6,18 +6,19 @@ from django.core.exceptions import PermissionDenied
 
 from annotator.models import Pretraining, Project, User
 from annotator.services.errors import Refused
+from annotator.services.events import record_event
 from annotator.services.jobs import request_job
 
 FIRST_TUNING_AT = 200  # Labelled passages. With fewer, validation cannot tell.
+_FOLDER = r"[0-9a-f]{32}(-[0-9a-f]{8})?"  # Earlier releases added no checksum.
 
 
 def is_tuned(name: str) -> bool:
-    return re.fullmatch(r"projects/\d+/encoders/[0-9a-f]{32}", name) is not None
+    return bool(re.fullmatch(rf"projects/\d+/encoders/{_FOLDER}", name))
 
 
 def is_pretrained(name: str) -> bool:
-    pattern = r"projects/\d+/pretrained-encoders/[0-9a-f]{32}"
-    return re.fullmatch(pattern, name) is not None
+    return bool(re.fullmatch(rf"projects/\d+/pretrained-encoders/{_FOLDER}", name))
 
 
 def is_stored(name: str) -> bool:
@@ -53,9 +54,35 @@ def encoder_title(project: Project, name: str) -> str:
 
 def want_encoder(project: Project, name: str) -> None:
     """Switch to this encoder once it has read the pool. Empty: pick by language."""
+    if (
+        pretraining := pretraining_behind(project, name)
+    ) and pretraining.saw_test_texts:
+        raise Refused(
+            "That language model has read texts that are now in the test set, so its "
+            "scores would be too high. Pretrain another, which leaves them out."
+        )
     project.wanted_encoder, project.tuned_encoder, project.tuned_on = name, "", 0
     project.save(update_fields=["wanted_encoder", "tuned_encoder", "tuned_on"])
     request_job(project, "encode")
+
+
+def give_up_encoder(project: Project, name: str, cause: str) -> None:
+    """Stop using a stored encoder at once.
+
+    Word counts serve until the encoder that it was made from has read the pool.
+    """
+    row, original = Project.objects.filter(pk=project.pk), original_of(project, name)
+    untuned = {"tuned_encoder": "", "tuned_on": 0}
+    changes = [
+        row.filter(encoder=name).update(encoder=""),
+        row.filter(tuned_encoder=name).update(**untuned),
+        row.filter(wanted_encoder=name).update(wanted_encoder=original, **untuned),
+    ]
+    if any(changes):
+        title = encoder_title(project, name)
+        record_event(project, None, f"gave up the language model “{title}”: it {cause}")
+        request_job(project, "encode")
+        request_job(project, "round")
 
 
 def choose_encoder(project: Project, name: str, *, by: User) -> None:

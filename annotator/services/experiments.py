@@ -55,6 +55,18 @@ def resume(experiment: Experiment) -> None:
         request_job(experiment.project, experiment.KIND, subject=experiment.pk)
 
 
+def start_again(experiment: Experiment, *progress: str) -> None:
+    """Drop its work, which these fields hold. A cancelled one stays cancelled."""
+    cancel_jobs(experiment.project, experiment.KIND)  # First, so it can save no more.
+    blank = type(experiment)()
+    fields = ["finished_at", *progress]
+    for name in fields:
+        setattr(experiment, name, getattr(blank, name))
+    experiment.save(update_fields=fields)
+    if not experiment.cancelled:
+        request_job(experiment.project, experiment.KIND, subject=experiment.pk)
+
+
 def reopen(experiment: Experiment) -> bool:
     """Let a job go on with it. False if it has finished."""
     return _mark(experiment, cancelled=False)

@@ -58,6 +58,11 @@ def start_pretraining(project: Project, **options: Any) -> Pretraining:
     return pretraining
 
 
+def pretrain_again(pretraining: Pretraining) -> None:
+    progress = ["steps_done", "seconds", "checkpoint", "before", "after", "encoder"]
+    experiments.start_again(pretraining, *progress, "saw_test_texts")
+
+
 def steps_taken(pretraining: Pretraining) -> int:
     """The running job is ahead of the checkpoint."""
     job = experiments.job_of(pretraining)
@@ -75,7 +80,7 @@ def seconds_left(pretraining: Pretraining) -> float | None:
 def other_encoder(project: Project) -> str:
     """The newest pretrained encoder or, if that is the chosen one, its original."""
     newest = project.pretrainings.exclude(encoder="").order_by("pk").last()
-    if newest is None:
+    if newest is None or newest.saw_test_texts:
         return ""
     is_chosen = newest.encoder == project.wanted_encoder
     return newest.original if is_chosen else newest.encoder

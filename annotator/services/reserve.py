@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from annotator.models import Answer, Import, Offer, Passage, Project, Side, Source
 from annotator.services.testsets import (
     adopt_test_set,
+    pardon_pretrainings,
     passages_of_test_set,
     withhold_twins,
 )
@@ -71,6 +72,7 @@ def release_twins(origin: Import) -> None:
     old_labels = twins.filter(final__source=Source.IMPORT, served=False)
     _move(reserved, old_labels.exclude(_labelled_by(at_random)), Side.POOL)
     twins.filter(item__draw__gte=RESERVED_BELOW).update(side=Side.POOL)
+    pardon_pretrainings(origin)
 
 
 def _follow_earlier_twins(origin: Import, earlier: QuerySet[Passage]) -> None:

@@ -1,9 +1,10 @@
 """An imported test set, which scores the model in place of the reserved sample."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import Min, QuerySet
 
-from annotator.models import Import, Passage, Project, Scorecard, Side
+from annotator.models import Import, Passage, Project, Side
 from annotator.services.errors import Refused
+from annotator.services.unlearning import unlearn
 
 
 def ids_of_test_sets(project: Project) -> set[int]:
@@ -31,19 +32,13 @@ def withhold_twins(origin: Import) -> None:
     project = origin.project
     in_test = passages_of_test_set(project).values("item__draw")
     twins = project.passages.filter(side=Side.POOL, item__draw__in=in_test)
-    if twins.filter(final__isnull=False).exclude(origin=origin).exists():
-        _forget_what_was_learnt(project)
+    if origin.is_test_set and (first := twins.aggregate(first=Min("item"))["first"]):
+        unlearn(project, first_item=first)
     project.leases.filter(passage__in=twins, holder=None).delete()
     twins.update(side=Side.RESERVED, assignee=None)
 
 
-def _forget_what_was_learnt(project: Project) -> None:
-    """The models so far have seen test texts, so this test set cannot score them."""
-    project.versions.update(
-        on_curve=False, pinned=False, scores=None, saw_test_texts=True
-    )
-    Scorecard.objects.filter(project=project).delete()
-    # One that is being replaced is still in use, and no longer the `tuned_encoder`.
-    in_use = Q(encoder__startswith=f"{project.folder}/encoders/")
-    tuned = Project.objects.filter(in_use | ~Q(tuned_encoder=""), pk=project.pk)
-    tuned.update(encoder="", tuned_encoder="", tuned_on=0)
+def pardon_pretrainings(undone: Import) -> None:
+    """With the last test set gone, it no longer matters what they have read."""
+    if not ids_of_test_sets(undone.project) - {undone.pk}:
+        undone.project.pretrainings.update(saw_test_texts=False)

@@ -56,7 +56,8 @@ class Scorer:
         self.trained = _training_examples(self.project)
 
     def score(self) -> None:
-        if version := current_version(self.project):
+        version = current_version(self.project)
+        if version and not (version.saw_test_texts and self.held_out.is_test_set):
             self._score_in_use(version)
             self._score_curve()
 

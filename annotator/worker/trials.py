@@ -49,7 +49,7 @@ def trials_of(comparison: Comparison) -> "Trials":
         raise Refused("Some of its texts have left the pool. Start a new comparison.")
     project = comparison.project
     # An id alone may name another comparison, once a backup has been restored.
-    stamp = (comparison.pk, comparison.created_at, project.method_options)
+    stamp = (comparison.pk, comparison.created_at, project.method_options, sample)
     return _kept.get(project.pk, stamp, lambda: Trials(project, sample))
 
 

@@ -16,7 +16,7 @@ from modeling.comparison.folds import FITS_EACH
 from modeling.encoders.catalog import EncoderUnavailable
 from modeling.types import Prediction
 from tests.experiments import kill_the_worker, topic_project, topic_rows, work_once
-from tests.factories import import_rows, make_project
+from tests.factories import import_as_test, import_rows, make_project
 
 pytestmark = pytest.mark.django_db
 
@@ -214,3 +214,23 @@ def test_real_taggers_are_compared_on_a_span_project(monkeypatch):
 
     standings = comparisons.standings_of(comparison, "micro_f1")
     assert [row.curve[-1].value > 0.8 for row in standings.rows] == [True, True]
+
+
+def test_a_test_set_that_takes_one_of_its_texts_starts_it_again_without_it(fits):
+    project = topic_project()
+    comparison = comparisons.start_comparison(project, ["fasttext"])
+    taken, arrived = project.passages.exclude(final=None).earliest("pk"), []
+
+    def arrive(*_):
+        if len(fits) == 3 and not arrived:
+            arrived.append(import_as_test(project, taken))
+
+    assert work_once(arrive).error == "It was cancelled."
+    assert not comparison.fits.exists()
+    fits.clear()
+    project.jobs.exclude(kind="compare").delete()
+    work_once()
+
+    comparison.refresh_from_db()
+    assert comparisons.standings_of(comparison, "micro_f1").answers == 35
+    assert not any(taken.text in fit["read"] | fit["asked"] for fit in fits)

@@ -26,7 +26,7 @@ from annotator.worker.runs import run_here
 from modeling.encoders.catalog import ENGLISH
 from modeling.pretraining import small
 from tests.experiments import kill_the_worker, topic_project, topic_rows, work_once
-from tests.factories import make_project, make_user
+from tests.factories import import_as_test, import_rows, make_project, make_user
 
 pytestmark = pytest.mark.django_db
 
@@ -183,3 +183,50 @@ def test_the_command_reports_both_accuracies_and_can_use_the_result():
 def test_too_few_texts_are_refused_with_their_count():
     with pytest.raises(Refused, match="there are 6"):
         pretrained(topic_project(0, 6))
+
+
+def test_a_result_that_has_read_a_test_text_is_barred_until_that_set_is_undone():
+    project = topic_project()
+    work = pretrained(project)
+    switch_encoder(project, work.encoder, by=None)
+    run_here(project, "encode")
+
+    import_as_test(project, project.passages.filter(final=None).earliest("pk"))
+    run_here(project, "round")
+
+    project.refresh_from_db()
+    assert (current_version(project).encoder, project.wanted_encoder) == ("", ENGLISH)
+    assert not other_encoder(project)
+    with pytest.raises(Refused, match="now in the test set"):
+        switch_encoder(project, work.encoder, by=None)
+    run_here(project, "undo-import", subject=project.imports.latest("pk").pk)
+    switch_encoder(project, work.encoder, by=None)
+    assert project.wanted_encoder == work.encoder
+
+
+def test_a_test_set_of_texts_that_came_later_leaves_the_result_in_use():
+    project = topic_project()
+    work = pretrained(project)
+    switch_encoder(project, work.encoder, by=None)
+    import_rows(project, ["a later text"])
+    project.passages.update(side=Side.POOL)
+
+    import_as_test(project, project.passages.latest("pk"))
+
+    project.refresh_from_db()
+    assert project.wanted_encoder == work.encoder
+
+
+def test_a_test_set_that_takes_one_of_its_texts_starts_it_again(a_step_a_slice):
+    project = topic_project()
+    work = start_pretraining(project, from_scratch=True, steps=3)
+
+    def arrive_in_the_second_step(step, done, total):
+        if step.startswith("Learning") and done == 2:
+            import_as_test(project, project.passages.earliest("pk"))
+
+    work_once(arrive_in_the_second_step)
+    project.jobs.exclude(kind="pretrain").delete()
+
+    assert steps_learnt_in(work) == [1, 2, 3]
+    assert other_encoder(project) == work.encoder

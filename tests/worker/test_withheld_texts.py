@@ -36,3 +36,13 @@ def test_a_round_under_way_publishes_no_model_that_learnt_a_test_text(inbox):
 
     assert not inbox.versions.exists()
     assert is_under_way(inbox, "round")
+
+
+def test_a_model_that_read_a_test_text_unlabelled_is_never_scored_on_it(inbox):
+    run_here(inbox, "round")
+
+    import_as_test(inbox, inbox.passages.filter(final=None).earliest("pk"))
+    run_here(inbox, "score")
+
+    assert inbox.versions.get().saw_test_texts
+    assert inbox.versions.get().scores is None

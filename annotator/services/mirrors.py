@@ -24,14 +24,22 @@ def path_of(folder: str) -> Path:
         return _mirrored(folder)
 
 
+def forget_mirror(folder: str) -> None:
+    shutil.rmtree(_mirror_of(folder), ignore_errors=True)
+
+
 def drop_stale_mirrors() -> None:
     for mirror in (settings.DATA_DIR / MIRRORS).glob("projects*"):
         if not any(files_in(unquote(mirror.name))):
             shutil.rmtree(mirror, ignore_errors=True)  # Another worker may be at it.
 
 
+def _mirror_of(folder: str) -> Path:
+    return settings.DATA_DIR / MIRRORS / quote(folder, safe="")
+
+
 def _mirrored(folder: str) -> Path:
-    mirror = settings.DATA_DIR / MIRRORS / quote(folder, safe="")
+    mirror = _mirror_of(folder)
     if mirror.exists():
         return mirror
     mirror.parent.mkdir(exist_ok=True)

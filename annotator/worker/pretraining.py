@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from uuid import uuid4
 
 from django.db.models.functions import Substr
 from django.utils import timezone
@@ -16,15 +15,15 @@ from annotator.services.files import (
     copy_folder,
     delete_folder,
     delete_subfolders,
-    store_folder,
 )
 from annotator.services.pretraining import items_to_read
+from annotator.worker.checksums import is_whole, store_with_checksum
 from annotator.worker.encoders import prune_pretrained
 from annotator.worker.experiments import hand_over, others_are_waiting, record
 from annotator.worker.runs import Run
 from modeling.encoders.catalog import default_encoder
 from modeling.pretraining.corpus import Corpus, TooLittleText
-from modeling.pretraining.training import Pretrainer
+from modeling.pretraining.training import STATE, Pretrainer
 
 # Seconds. A slice ends in a checkpoint, which may be a gigabyte.
 SHORTEST_SLICE, LONGEST_SLICE = 45, 120
@@ -40,11 +39,10 @@ def pretrain(run: Run) -> None:
     corpus = _read_corpus(work)
     with TemporaryDirectory(prefix="handful-") as local:
         run.step("Loading the language model")
-        if work.checkpoint:
-            copy_folder(work.checkpoint, Path(local))
-            trainer = Pretrainer.resume(Path(local), corpus)
+        if work.checkpoint and _fetch(work.checkpoint, kept := Path(local, "kept")):
+            trainer = Pretrainer.resume(kept, corpus)
         else:
-            trainer = _begin(run, work, corpus, Path(local))
+            trainer = _begin(run, work, corpus, Path(local, "new"))
         while True:
             done = _train_a_slice(run, work, trainer)
             if trainer.is_done:
@@ -72,6 +70,15 @@ def _read_corpus(work: Pretraining) -> Corpus:
         raise Refused(str(error)) from None
 
 
+def _fetch(checkpoint: str, local: Path) -> bool:
+    """False if it is damaged or missing."""
+    try:
+        copy_folder(checkpoint, local)
+    except FileNotFoundError:
+        return False
+    return is_whole(local, checkpoint, settings=STATE)
+
+
 def _begin(run: Run, work: Pretraining, corpus: Corpus, local: Path) -> Pretrainer:
     project = run.project
     sample = list(corpus.training_texts())
@@ -88,6 +95,8 @@ def _begin(run: Run, work: Pretraining, corpus: Corpus, local: Path) -> Pretrain
         work,
         original=original,
         steps=trainer.plan.steps,
+        steps_done=0,
+        seconds=0,
         has_new_head=trainer.has_new_head,
         before=trainer.measure(run.step("Measuring where it starts"))._asdict(),
     )
@@ -109,10 +118,10 @@ def _keep(
     run: Run, work: Pretraining, field: str, save: Callable[[Path], None], **fields: Any
 ) -> None:
     """Store a folder whole, and only then name it in the row."""
-    folder = f"{run.project.folder}/pretrained-{field}s/{uuid4().hex}"
+    parent = f"{run.project.folder}/pretrained-{field}s"
     with TemporaryDirectory(prefix="handful-") as local:
         save(Path(local))
-        store_folder(Path(local), folder)
+        folder = store_with_checksum(Path(local), parent)
     try:
         record(run, work, **{field: folder}, **fields)
     except BaseException:

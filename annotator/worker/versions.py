@@ -1,27 +1,24 @@
 """Keeping trained models, and opening them again."""
 
-import json
 import logging
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from tempfile import TemporaryDirectory
-from uuid import uuid4
 
 from django.db import transaction
 from django.db.models import Max
-from safetensors import SafetensorError, safe_open
 
 from annotator.models import ModelVersion, Project
 from annotator.services.curves import place_on_curve
 from annotator.services.errors import Refused
-from annotator.services.files import delete_folder, local_copy, store_folder
+from annotator.services.files import delete_folder, local_copy
 from annotator.services.jobs import request_job
 from annotator.services.methods import predicts_slowly
 from annotator.services.outages import Passing
 from annotator.services.versions import kept_versions
+from annotator.worker.checksums import is_whole, store_with_checksum
 from annotator.worker.encoders import local_encoder
 from modeling.learners import load_model
 from modeling.model_files import MANIFEST
@@ -40,9 +37,7 @@ def store_model(project: Project, model: Model) -> str:
     """Write a model's files, and return the folder that a version may then publish."""
     with TemporaryDirectory(prefix="handful-") as local:
         model.save(Path(local))
-        folder = f"{project.folder}/models/{uuid4().hex}-{_checksum(Path(local))}"
-        store_folder(Path(local), folder)
-    return folder
+        return store_with_checksum(Path(local), f"{project.folder}/models")
 
 
 def add_version(version: ModelVersion) -> None:
@@ -66,38 +61,14 @@ def _open_model(version: ModelVersion, _: str) -> Model:
 
 @contextmanager
 def checked_files(version: ModelVersion) -> Iterator[Path]:
-    """Changed weights would load and predict nonsense, so the folder's name has a sum.
-
-    Older folders have none, and are found out only if they cannot be read.
-    """
-    expected = PurePosixPath(version.folder).name.partition("-")[2]
     with ExitStack() as stack:
         try:
             local = stack.enter_context(local_copy(version.folder))
         except FileNotFoundError:
             raise _set_aside(version) from None
-        if not (_checksum(local) == expected if expected else _is_readable(local)):
+        if not is_whole(local, version.folder, settings=MANIFEST):
             raise _set_aside(version)
         yield local
-
-
-def _checksum(folder: Path) -> str:
-    total = 0
-    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
-        if not path.name.startswith("."):  # What a file manager leaves is no damage.
-            with path.open("rb") as file:
-                while block := file.read(1024**2):
-                    total = zlib.crc32(block, total)
-    return f"{total:08x}"
-
-
-def _is_readable(folder: Path) -> bool:
-    try:
-        json.loads((folder / MANIFEST).read_bytes())
-        opened = [safe_open(path, "np") for path in folder.glob("*.safetensors")]
-    except (FileNotFoundError, ValueError, SafetensorError):
-        return False
-    return bool(opened)
 
 
 @transaction.atomic

@@ -1,10 +1,16 @@
 """Insert many rows without the cost of making a model object of each."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 from django.db import connection
 from django.db.models import Model
+
+from annotator.formats.export import batched
+from annotator.services.database import run_sql
+
+ROWS_AT_ONCE = 100
 
 
 def reserve_ids(model: type[Model], count: int) -> Sequence[int]:
@@ -35,7 +41,8 @@ def insert_rows(
 ) -> None:
     """`rows` hold the fields `names` as the database takes them: JSON is a string.
 
-    Each other field gets its value in `same`, or its default.
+    Each other field gets its value in `same`, or its default. Call it inside a
+    transaction.
     """
     fields = {field.name: field for field in model._meta.concrete_fields}
     others = [f for name, f in fields.items() if name not in names and name != "id"]
@@ -55,10 +62,13 @@ def insert_rows(
             # Binding is most of the cost, so what is safe to spell out is spelt out.
             slots = ["%s"] * len(names) + [_literal(value) for value in tail]
             bound = tuple(value for value in tail if _literal(value) == "%s")
-            cursor.executemany(
-                f"INSERT INTO {target} VALUES ({', '.join(slots)})",
-                [row + bound for row in rows],
-            )
+            for some in batched(rows, ROWS_AT_ONCE):
+                values = ", ".join([f"({', '.join(slots)})"] * len(some))
+                given = list(chain.from_iterable(row + bound for row in some))
+                # OR FAIL needs no journal of its own: the transaction undoes it.
+                run_sql(
+                    connection, f"INSERT OR FAIL INTO {target} VALUES {values}", given
+                )
 
 
 def _literal(value: Any) -> str:

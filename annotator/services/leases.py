@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from annotator.models import (
     Answer,
+    Import,
     Item,
     Lease,
     Offer,
@@ -32,8 +33,8 @@ from annotator.services.suggestions import offer_of, suggestion_for, to_json
 
 def lease_next(project: Project, user: User) -> Lease | None:
     """Return the passage that the user holds, else lease the most useful free one."""
-    if not (project.answers_given or progress_of(project).total):
-        return None  # Else each look walks a first import's rows, and holds it up.
+    if _waits_for_an_import(project):
+        return None  # Else each look walks the import's hidden rows, and holds it up.
     with turn(project):
         lease = (
             _renew(project, user)
@@ -43,6 +44,25 @@ def lease_next(project: Project, user: User) -> Lease | None:
         if lease is None:
             close_batch(project)  # What is left is not for them, so it may never fill.
         return lease
+
+
+def _waits_for_an_import(project: Project) -> bool:
+    if not _any_hidden_import(project):
+        return False
+    progress = progress_of(project, Role.ANNOTATOR)  # It counts all that were begun.
+    return progress.labelled == progress.total and not _any_partly_answered(project)
+
+
+@Prepared
+def _any_hidden_import(project: Slot) -> QuerySet[Import, int]:
+    hidden = Import.objects.filter(project=project, published=False)
+    return hidden.values_list("pk", flat=True)[:1]
+
+
+@Prepared
+def _any_partly_answered(project: Slot) -> QuerySet[Passage, int]:
+    begun = Passage.objects.filter(PARTLY_ANSWERED, project=project)
+    return begun.values_list("pk", flat=True)[:1]
 
 
 def _renew(project: Project, user: User) -> Lease | None:

@@ -11,7 +11,14 @@ from annotator.services.leases import lease_next, publish_queue
 from annotator.services.reserve import reserved_passages
 from annotator.services.suggestions import suggestion_for
 from modeling.types import Prediction
-from tests.factories import answer, make_project, make_user, marks, numbered
+from tests.factories import (
+    answer,
+    import_rows,
+    make_project,
+    make_user,
+    marks,
+    numbered,
+)
 from tests.queueing import (
     at_once,
     let_leases_expire,
@@ -276,11 +283,27 @@ def test_no_path_through_the_queue_scans_100_000_items(transactional_db):
     assert max(costs) < 1000  # One scan of the passages costs more.
 
 
-def test_waiting_for_a_first_import_does_not_walk_its_hidden_rows(transactional_db):
+@pytest.mark.parametrize("labelled", [0, 2])
+def test_waiting_for_an_import_does_not_walk_its_hidden_rows(
+    transactional_db, labelled
+):
     project = make_project(numbered(10))
     grow_to_100_000(project)
     project.imports.update(published=False)
     [user] = people(project, 1)
+    if labelled:
+        import_rows(project, ["one more", "and another"])
+        work(project, user, "a", times=labelled)
 
     assert lease_next(project, user) is None
     assert cost_of(partial(lease_next, project, user)) < 1000
+
+
+def test_second_opinions_are_given_out_while_an_import_runs(db):
+    project = make_project(numbered(1))
+    want(project, 2)
+    first, second = people(project, 2)
+    work(project, first, "a", times=1)
+    project.imports.create()
+
+    assert lease_next(project, second).passage == project.passages.get()

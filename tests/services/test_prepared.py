@@ -48,7 +48,7 @@ def test_an_id_that_no_column_could_hold_finds_nothing():
     assert Prepared(lambda pk: Passage.objects.filter(pk=pk))(10**30) == []
 
 
-@pytest.mark.parametrize(("task", "most"), [("classify", 35), ("spans", 43)])
+@pytest.mark.parametrize(("task", "most"), [("classify", 36), ("spans", 44)])
 def test_an_answer_takes_one_turn_and_builds_no_query(client, monkeypatch, task, most):
     project = make_project(numbered(5), task=task)
     publish_queue(project, [(passage.pk, None) for passage in passages_of(project)])

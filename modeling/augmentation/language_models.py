@@ -1,4 +1,4 @@
-"""Open and sample the models that write, under the rules of `encoders.files`."""
+"""Open and sample the models that write, under the rules of `encoders.opening`."""
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
@@ -11,7 +11,8 @@ from torch import Tensor
 
 from modeling.augmentation.catalog import AugmentationUnavailable
 from modeling.encoders.catalog import EncoderUnavailable
-from modeling.encoders.files import encoder_folder, open_pretrained
+from modeling.encoders.files import encoder_folder
+from modeling.encoders.opening import open_pretrained
 from modeling.encoders.precision import best_device, has_bfloat16
 from modeling.seeding import seeded
 

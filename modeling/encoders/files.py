@@ -1,32 +1,18 @@
-"""Find, download and open an encoder's files: safetensors only, and no remote code."""
+"""Find, download and copy an encoder's files, without loading transformers."""
 
 import json
 import shutil
-import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import LocalEntryNotFoundError
-from safetensors import SafetensorError
-from tokenizers import Tokenizer
-from transformers import AutoModel, AutoTokenizer, PreTrainedModel
-from transformers.utils import logging
 
 from modeling.encoders.catalog import EncoderUnavailable
 
 WEIGHTS = "model*.safetensors"
 PATTERNS = [WEIGHTS, "*.json", "*.txt", "*.model", "*.spm"]
-
-# transformers patches its own classes while it builds a network. Two threads at once
-# would leave weights untied, and the patch in place for good.
-BUILDING = threading.Lock()
-
-# Callers report progress themselves.
-logging.disable_progress_bar()
-# Opening a masked language model would print a table of the layers that go unused.
-logging.set_verbosity_error()
 
 
 def encoder_folder(name: str) -> Path:
@@ -44,37 +30,6 @@ def encoder_folder(name: str) -> Path:
                 "and can run code when opened. Choose another model."
             )
     return folder
-
-
-def open_encoder(folder: Path) -> tuple[Tokenizer, PreTrainedModel]:
-    """Return a tokenizer that neither pads nor cuts, and the network in float32."""
-    tokenizer, network, _ = open_pretrained(folder, AutoModel)
-    backend: Tokenizer = tokenizer.backend_tokenizer
-    backend.no_padding()
-    backend.no_truncation()
-    return backend, network
-
-
-def open_pretrained(folder: Path, kind: Any) -> tuple[Any, PreTrainedModel, bool]:
-    """Return the tokenizer, the network, and whether the files lack some of its layers.
-
-    `kind` is one of transformers' `AutoModel` classes.
-    """
-    try:
-        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        with BUILDING:
-            network, loading = kind.from_pretrained(
-                folder,
-                trust_remote_code=False,
-                use_safetensors=True,
-                dtype="float32",
-                output_loading_info=True,
-            )
-    except (OSError, ValueError, SafetensorError) as error:
-        raise EncoderUnavailable(
-            f"The encoder in {folder} cannot be opened: {_first_line(error)}"
-        ) from error
-    return tokenizer, network.eval(), bool(loading["missing_keys"])
 
 
 def copy_encoder(source: Path, target: Path, *, weights: bool = True) -> None:
@@ -131,7 +86,7 @@ def _download(name: str) -> Path:
     except Exception as error:  # The HTTP client's errors share no base with the hub's.
         raise EncoderUnavailable(
             f"The encoder {name} is not a folder here, and cannot be downloaded: "
-            f"{_first_line(error)}"
+            f"{first_line(error)}"
         ) from error
 
 
@@ -147,5 +102,5 @@ def _snapshot(name: str, *, local_files_only: bool) -> Path:
     )
 
 
-def _first_line(error: Exception) -> str:
+def first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]

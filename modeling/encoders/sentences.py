@@ -10,7 +10,8 @@ import torch.nn.functional as F
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from modeling.encoders.files import encoder_folder, open_encoder, read_settings
+from modeling.encoders.files import encoder_folder, read_settings
+from modeling.encoders.opening import open_encoder
 from modeling.encoders.precision import accelerate
 from modeling.types import Progress, Vectors, ignore_progress
 

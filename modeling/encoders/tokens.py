@@ -13,7 +13,8 @@ from tokenizers import Encoding
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from modeling.encoders.files import encoder_folder, open_encoder
+from modeling.encoders.files import encoder_folder
+from modeling.encoders.opening import open_encoder
 from modeling.encoders.precision import accelerate
 from modeling.types import Passage
 from modeling.words import find_tokens, grapheme_start

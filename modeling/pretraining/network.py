@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from transformers import AutoModelForMaskedLM
 
 from modeling.encoders.catalog import EncoderUnavailable
-from modeling.encoders.files import open_pretrained
+from modeling.encoders.opening import open_pretrained
 from modeling.pretraining.examples import Examples
 
 

@@ -10,7 +10,7 @@ from tokenizers.processors import TemplateProcessing
 from tokenizers.trainers import BpeTrainer
 from transformers import BertConfig, BertForMaskedLM, PreTrainedTokenizerFast
 
-from modeling.encoders.files import BUILDING
+from modeling.encoders.opening import BUILDING
 from modeling.seeding import seeded
 
 MOST_PIECES = 8000

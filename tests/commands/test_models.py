@@ -61,6 +61,16 @@ def test_a_project_its_folder_and_python_all_predict_the_same(data, tmp_path):
     assert "all-MiniLM-L6-v2@" in card and "Seed" in card
 
 
+def test_exporting_a_model_does_not_wait_for_torch(data, tmp_path):
+    listing = {"PYTHONPROFILEIMPORTTIME": "1"}
+
+    result = handful(data, "export-model", "Inbox", "-o", tmp_path / "m", env=listing)
+
+    loaded = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert result.returncode == 0
+    assert "modeling.portable" in loaded and "torch" not in loaded
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -8,7 +8,8 @@ import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
 from modeling.encoders.catalog import EncoderUnavailable
-from modeling.encoders.files import encoder_folder, open_encoder
+from modeling.encoders.files import encoder_folder
+from modeling.encoders.opening import open_encoder
 
 
 @pytest.fixture

@@ -11,7 +11,8 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 
-from modeling.encoders.files import encoder_folder, open_encoder
+from modeling.encoders.files import encoder_folder
+from modeling.encoders.opening import open_encoder
 from modeling.encoders.precision import has_bfloat16
 from modeling.methods import Method
 from modeling.toolbox.network import Batch, Embedder, Reader

@@ -6,7 +6,8 @@ The feature-based approach of Devlin et al. 2019, arXiv:1810.04805, section 5.3.
 from functools import lru_cache
 from typing import Self
 
-from modeling.encoders.files import encoder_folder, open_encoder
+from modeling.encoders.files import encoder_folder
+from modeling.encoders.opening import open_encoder
 from modeling.encoders.precision import best_device
 from modeling.methods import Method
 from modeling.toolbox.heads import Head

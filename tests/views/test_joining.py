@@ -161,6 +161,14 @@ def test_an_admins_link_resets_a_password_once_and_lifts_a_lockout(
     assert "no longer works" in set_password(link).text
 
 
+def test_the_command_gives_its_link_at_the_public_address(lead, settings):
+    settings.PUBLIC_URL = "https://labels.example.org"
+
+    call_command("reset_password", lead.username, stdout=(out := StringIO()))
+
+    assert out.getvalue().startswith("https://labels.example.org/")
+
+
 def test_the_command_gives_a_link_to_an_admin_who_is_locked_out(lead):
     call_command("reset_password", lead.username, stdout=(out := StringIO()))
 

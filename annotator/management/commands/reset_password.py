@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
+
 from annotator.management.base import HandfulCommand
 from annotator.models import User
 from annotator.services.accounts import password_reset_path
@@ -14,7 +16,7 @@ class Command(HandfulCommand):
         parser.add_argument("username")
         parser.add_argument(
             "--address",
-            default="http://127.0.0.1:8000",
+            default=settings.PUBLIC_URL or "http://127.0.0.1:8000",
             help="where people reach the app (default: %(default)s)",
         )
 

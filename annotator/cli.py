@@ -1,5 +1,6 @@
 """The `handful` command: Django's command runner, with a help page of our own."""
 
+import atexit
 import gc
 import os
 import sys
@@ -25,7 +26,15 @@ def main() -> None:
                 _leave_a_core_free()
             elif name == "serve":
                 gc.disable()  # Until it has loaded, which makes next to no garbage.
+            else:
+                _collect_garbage_seldom()
             execute_from_command_line(["handful", name.replace("-", "_"), *arguments])
+
+
+def _collect_garbage_seldom() -> None:
+    """Sweeping torch's objects, as they load and at the exit, takes about 2 s."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _leave_a_core_free() -> None:

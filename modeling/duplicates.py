@@ -11,36 +11,53 @@ import scipy
 from numpy.typing import NDArray
 
 from modeling.search import fold
-from modeling.types import Progress, Rows, ignore_progress
+from modeling.types import Rows
 
 RUN = 4
 BANDS, HASHES_A_BAND = 24, 4
+HASHES = BANDS * HASHES_A_BAND
 RESEMBLANCE = 0.8  # The share of their runs that two near-duplicates have in common.
 TEXTS_AT_ONCE = 256
+PAIRS_AT_ONCE = 8192
 
 _MULTIPLIERS = np.random.default_rng(0).integers(
-    2**64, size=BANDS * HASHES_A_BAND, dtype=np.uint64
+    2**64, size=HASHES, dtype=np.uint64
 ) | np.uint64(1)
 
 
-def duplicate_groups(
-    texts: Sequence[str], progress: Progress = ignore_progress
-) -> Rows:
+Signatures = NDArray[np.uint32]
+
+
+def duplicate_groups(texts: Sequence[str]) -> Rows:
     """For each text, the first row of its group, or -1 if it has no near-duplicate."""
-    signatures = np.empty((len(texts), len(_MULTIPLIERS)), dtype=np.uint32)
+    return groups_of(signatures_of(texts))
+
+
+def signatures_of(texts: Sequence[str]) -> Signatures:
+    """Return (texts, HASHES), which is all that grouping needs of them."""
+    signatures = np.empty((len(texts), HASHES), dtype=np.uint32)
     for at in range(0, len(texts), TEXTS_AT_ONCE):
-        progress(at, len(texts))
         signatures[at : at + TEXTS_AT_ONCE] = _sign(texts[at : at + TEXTS_AT_ONCE])
-    pairs = np.hstack([_pairs(signatures, band) for band in range(BANDS)])
-    links = scipy.sparse.coo_array(
-        (np.ones(pairs.shape[1]), tuple(pairs)), (len(texts),) * 2
-    )
-    _, groups = scipy.sparse.csgraph.connected_components(links, directed=False)
-    _, firsts, sizes = np.unique(groups, return_index=True, return_counts=True)
-    return np.where(sizes[groups] > 1, firsts[groups], -1)
+    return signatures
 
 
-def _sign(texts: Sequence[str]) -> NDArray[np.uint32]:
+def groups_of(signatures: Signatures) -> Rows:
+    """As `duplicate_groups`. In each band, a text meets the first that shares it."""
+    firsts = np.arange(len(signatures))
+    for band in np.hsplit(signatures, BANDS):
+        twins = _first_of_each(band @ _MULTIPLIERS[:HASHES_A_BAND])
+        rows = np.flatnonzero(firsts != firsts[twins])
+        rows = rows[_resemble(signatures, rows, twins[rows])]
+        links = scipy.sparse.coo_array(
+            (np.ones(len(rows)), (firsts[rows], firsts[twins[rows]])),
+            (len(firsts),) * 2,
+        )
+        _, groups = scipy.sparse.csgraph.connected_components(links, directed=False)
+        firsts = _first_of_each(groups[firsts])
+    return np.where(np.bincount(firsts)[firsts] > 1, firsts, -1)
+
+
+def _sign(texts: Sequence[str]) -> Signatures:
     """Return (texts, hashes): the least value of each hash over a text's runs."""
     runs = [_hash_runs(fold(text).ljust(RUN)) for text in texts]
     starts = np.cumsum([0, *map(len, runs[:-1])])
@@ -55,12 +72,15 @@ def _hash_runs(text: str) -> NDArray[np.uint64]:
     return sums ^ (sums >> np.uint64(29))
 
 
-def _pairs(signatures: NDArray[np.uint32], band: int) -> Rows:
-    """Return (2, pairs). Each text is compared with the first that shares its band."""
-    columns = signatures[:, band * HASHES_A_BAND : (band + 1) * HASHES_A_BAND]
-    keys = columns @ _MULTIPLIERS[:HASHES_A_BAND]
-    _, firsts, buckets = np.unique(keys, return_index=True, return_inverse=True)
-    rows = np.flatnonzero(firsts[buckets] != np.arange(len(keys)))
-    twins = firsts[buckets[rows]]
-    alike = (signatures[rows] == signatures[twins]).mean(axis=1) >= RESEMBLANCE
-    return np.stack([rows[alike], twins[alike]])
+def _first_of_each(keys: NDArray[np.integer]) -> Rows:
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts[places]
+
+
+def _resemble(signatures: Signatures, rows: Rows, others: Rows) -> NDArray[np.bool_]:
+    alike = np.empty(len(rows), dtype=bool)
+    for at in range(0, len(rows), PAIRS_AT_ONCE):
+        some = slice(at, at + PAIRS_AT_ONCE)
+        same = signatures[rows[some]] == signatures[others[some]]
+        alike[some] = same.mean(axis=1) >= RESEMBLANCE
+    return alike

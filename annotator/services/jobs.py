@@ -67,9 +67,11 @@ KINDS = {
     "meanings": Kind(
         "Reading for search", SLOW, "annotator.worker.likeness.encode_meanings"
     ),
-    "preview": Kind("Previewing", SLOW, "annotator.worker.exploring.predict_pool"),
+    "preview": Kind(
+        "Previewing", SLOW, "annotator.worker.pool_predictions.predict_pool"
+    ),
     "duplicates": Kind(
-        "Finding duplicates", INTERACTIVE, "annotator.worker.exploring.find_duplicates"
+        "Finding duplicates", INTERACTIVE, "annotator.worker.duplicates.find_duplicates"
     ),
     "similar": Kind(
         "Searching", INTERACTIVE, "annotator.worker.likeness.find_similar", shown=False

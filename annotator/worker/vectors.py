@@ -1,8 +1,9 @@
 """Passages' vectors, kept in the storage a shard at a time."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from io import BytesIO
+from itertools import pairwise
 from uuid import uuid4
 
 import numpy as np
@@ -59,6 +60,17 @@ class StoredVectors:
             rows = np.flatnonzero(numbers == number)
             vectors[rows] = shard["vector"][places[rows] - self._starts[number]]
         return vectors
+
+    def measure(
+        self, function: Callable[[NDArray[np.float16]], Vectors]
+    ) -> Vectors | None:
+        """A number for each of `ids`, a shard at a time. None if one is lost."""
+        numbers = np.empty(self._starts[-1], dtype=np.float32)
+        for number, (start, end) in enumerate(pairwise(self._starts)):
+            if (shard := self._shard(number)) is None:
+                return None
+            numbers[start:end] = function(shard["vector"])
+        return numbers[self._places]
 
     def _ids_in(self, number: int) -> Ids:
         if (shard := self._shard(number)) is None:

@@ -110,7 +110,12 @@ def _regress_on_supports(
     regression = Regression(kernel, supports, whiten @ (root.T @ (root @ moments)))
 
     left_out, wanted = examples[leave_out], targets[leave_out]
-    variances = np.square(kernel(left_out, supports) @ whiten @ root.T).sum(axis=1)
+    variances = np.concatenate(
+        [
+            np.square(kernel(left_out[block], supports) @ whiten @ root.T).sum(axis=1)
+            for block in blocks(len(left_out))
+        ]
+    )
     independence = np.maximum(1 - variances / noise[leave_out], JITTER)[:, None]
     return regression, wanted - (wanted - regression.scores(left_out)) / independence
 

@@ -14,7 +14,7 @@ def span(label, start, end):
 
 
 def test_the_tagger_reads_a_stretch_and_then_what_it_is_asked_for(client, monkeypatch):
-    monkeypatch.setattr("annotator.worker.exploring.CHARACTERS_TAGGED", 70)
+    monkeypatch.setattr("annotator.worker.pool_predictions.CHARACTERS_TAGGED", 70)
     project, lead = make_journeys()
     first, *unlabelled = (passage.pk for passage in passages_of(project)[30:])
     project.passages.filter(pk=first).update(side=Side.RESERVED)

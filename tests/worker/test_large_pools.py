@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from django.core.files.storage import default_storage
 
-from annotator.models import Job, Side
+from annotator.models import Job, Project, Side
 from annotator.services import catalogue, imports, search_indexes
 from annotator.services.caching import Latest
 from annotator.services.exploring import Query, find_passages
 from annotator.services.pool_files import latest_table
-from annotator.worker import encoding, vectors, working_sample
+from annotator.worker import duplicates, encoding, likeness, vectors, working_sample
 from annotator.worker.runs import Run, claim_next, run_here, work_through
 from annotator.worker.vectors import StoredVectors, save_shard
 from annotator.worker.workspace import workspace_of
@@ -170,3 +170,46 @@ def test_an_undone_import_leaves_no_word_behind(found):
 
     assert len(find_passages(project, Query(text="text")).ids) == 0
     assert paths and not any(map(default_storage.exists, paths))
+
+
+def similar(project, *, text="", passage=None):
+    return run_here(project, "similar", options={"text": text, "passage": passage})
+
+
+def test_a_search_by_meaning_ranks_all_vectors_though_few_are_in_memory(monkeypatch):
+    monkeypatch.setattr(vectors, "BYTES_HELD", 0)
+    project = make_project(numbered(12))
+    Project.objects.update(encoder="made up")
+    ids = np.sort(project.passages.values_list("pk", flat=True))
+    angles = np.linspace(0, 1.5, len(ids))
+    on_a_circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    for rows in np.array_split(np.random.default_rng(0).permutation(len(ids)), 3):
+        save_shard(project, "made up", ids[rows], on_a_circle[rows])
+
+    assert similar(project, passage=int(ids[-1]))["passages"] == ids[::-1].tolist()
+
+
+def test_a_search_by_words_in_a_large_pool_finds_what_shares_its_rare_words(
+    monkeypatch,
+):
+    monkeypatch.setattr(likeness, "LARGEST_WHOLE_POOL", 10)
+    monkeypatch.setattr(likeness, "SHORTLIST", 8)
+    project = make_project([*numbered(40, "my parcel"), "my parcel is dented"])
+
+    [best, *_] = similar(project, text="Dented parcel")["passages"]
+
+    assert best == project.passages.latest("pk").pk
+    assert similar(project, text="zzz")["passages"] == []
+    assert similar(project, text="...")["passages"] == []
+
+
+def test_duplicates_are_grouped_across_the_parts_that_are_read(monkeypatch):
+    monkeypatch.setattr(duplicates, "PASSAGES_AT_ONCE", 2)
+    late = "My parcel was due on Monday and has still not come"
+    project = make_project([late, "A refund", "Wrong size", "No lid", f"{late}!"])
+
+    run_here(project, "duplicates")
+
+    first, *_, last = project.passages.order_by("pk").values_list("pk", flat=True)
+    table = latest_table(project, "duplicates")
+    assert table.tolist() == [(first, first), (last, first)]

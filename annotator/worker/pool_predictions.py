@@ -1,12 +1,11 @@
-"""The jobs behind the table of items: predictions and near-duplicates."""
+"""The job that predicts the pool, for the table of items."""
 
 import numpy as np
 from django.db.models import F
 
 from annotator.formats.export import batched
-from annotator.models import ModelVersion, Passage, Project, Side
+from annotator.models import ModelVersion, Passage, Side
 from annotator.services import pool_files
-from annotator.services.catalogue import Ids
 from annotator.services.leases import open_passages
 from annotator.services.versions import find_version
 from annotator.worker.held_out import pool_for
@@ -14,7 +13,6 @@ from annotator.worker.passages import load_passages
 from annotator.worker.runs import Run
 from annotator.worker.versions import open_model
 from annotator.worker.workspace import workspace_of
-from modeling.duplicates import duplicate_groups
 from modeling.scoring.certainty import certainty_of
 from modeling.types import Mark, Pool
 
@@ -35,17 +33,17 @@ def _classify_all(run: Run, version: ModelVersion) -> None:
         return
     progress = run.step("Predicting")
     model, workspace = open_model(version), workspace_of(project)
-    ids, table = workspace.whole_pool(), []
+    ids, parts = workspace.whole_pool(), [np.empty(0, pool_files.PREDICTIONS)]
     for done, some in enumerate(batched(ids, PASSAGES_AT_ONCE)):
         progress(done * PASSAGES_AT_ONCE, len(ids))
-        predictions = model.predict(pool_for(version, workspace, list(some)))
+        predictions = model.predict(pool_for(version, workspace, some))
+        rows = []
         for pk, prediction in zip(some, predictions, strict=True):
             labels = [mark.label for mark in prediction.marks] or [pool_files.NO_LABEL]
             sure = certainty_of(prediction)
-            table += [(pk, label, sure) for label in labels]
-    pool_files.store_table(
-        project, "preview", basis, np.array(table, dtype=pool_files.PREDICTIONS)
-    )
+            rows += [(pk, label, sure) for label in labels]
+        parts.append(np.array(rows, dtype=pool_files.PREDICTIONS))
+    pool_files.store_table(project, "preview", basis, np.concatenate(parts))
 
 
 def _tag_some(run: Run, version: ModelVersion) -> None:
@@ -79,21 +77,3 @@ def _to_tag(run: Run) -> list[int]:
     ids = [pk for pk in asked or lengths if pk in lengths]
     read = np.cumsum([lengths[pk] for pk in ids])
     return ids[: read.searchsorted(CHARACTERS_TAGGED) + 1]
-
-
-def find_duplicates(run: Run) -> None:
-    project = run.project
-    basis = pool_files.duplicates_basis(project)
-    if pool_files.is_current(project, "duplicates", basis):
-        return
-    ids, texts = load_texts(project)
-    groups = duplicate_groups(texts, run.step("Comparing"))
-    rows = np.argsort(groups, kind="stable")[np.count_nonzero(groups < 0) :]
-    table = np.empty(len(rows), dtype=pool_files.DUPLICATES)
-    table["passage"], table["group"] = ids[rows], ids[groups[rows]]
-    pool_files.store_table(project, "duplicates", basis, table)
-
-
-def load_texts(project: Project) -> tuple[Ids, list[str]]:
-    passages = load_passages(Passage.objects.published().filter(project=project))
-    return np.fromiter(passages, np.int64), [p.text for p in passages.values()]

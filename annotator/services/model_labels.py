@@ -89,7 +89,7 @@ def terms_for(project: Project, percent: int) -> tuple[ModelVersion, Thresholds]
     card = _card(project)
     if not card or not (offer := card.certainties["offers"][str(percent)])["share"]:
         raise Refused(
-            f"The reserved answers do not yet show that the model can hold {percent}%. "
+            f"The random checks do not yet show that the model can hold {percent}%. "
             "Label more, or choose a lower precision."
         )
     return card.version, Thresholds(*offer["thresholds"])

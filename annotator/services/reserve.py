@@ -101,7 +101,7 @@ def _move(passages: QuerySet[Passage], twins: QuerySet[Passage], side: Side) -> 
 
 def _top_up(origin: Import, earlier: QuerySet[Passage]) -> None:
     project = origin.project
-    have = _count_texts(reserved_passages(project), up_to=ENOUGH_ITEMS)
+    have = count_reserved_texts(project)
     pool = project.passages.published().exclude(side=Side.TEST)
     if have == ENOUGH_ITEMS or pool.count() < 4 * MIN_PASSAGES:
         return
@@ -122,6 +122,11 @@ def _top_up(origin: Import, earlier: QuerySet[Passage]) -> None:
         if place < its_share or draw < DRAWS // 4
     ]
     origin.passages.filter(item__draw__in=chosen).update(side=Side.RESERVED)
+
+
+def count_reserved_texts(project: Project) -> int:
+    """Up to `ENOUGH_ITEMS`."""
+    return _count_texts(reserved_passages(project), up_to=ENOUGH_ITEMS)
 
 
 def _count_texts(passages: QuerySet[Passage], *, up_to: int) -> int:

@@ -28,8 +28,8 @@ class Headline:
 
     @property
     def basis(self) -> str:
-        source = "test-set" if self.from_test_set else "reserved"
-        return f"{self.answers:,} {source} answers"
+        source = "test-set answers" if self.from_test_set else "random checks"
+        return f"{self.answers:,} {source}"
 
 
 def headline(version: ModelVersion) -> Headline | None:
@@ -64,14 +64,20 @@ def why_no_score(project: Project) -> str:
         )
     if not project.imports.filter(published=True).exists():
         return "No score yet. Import some texts, and label a few batches."
+    if (texts := reserve.count_reserved_texts(project)) < MIN_DOCUMENTS:
+        return (
+            "This project is too small for a score. That takes random checks from "
+            f"{MIN_DOCUMENTS} different texts, and it can spare {texts}. Import more "
+            f"texts, at least {4 * MIN_DOCUMENTS} in all, or a test set."
+        )
     answered = reserve.scoring_passages(project)[:MIN_PASSAGES].count()
     if answered == MIN_PASSAGES:
         return (
-            "No score yet. It appears after the next training, if the reserved answers "
+            "No score yet. It appears after the next training, if the random checks "
             f"then hold {MIN_MARKS} labels or more, from {MIN_DOCUMENTS} texts or more."
         )
     count = f"{answered} of the {MIN_PASSAGES} needed"
-    too_few = f"Too few reserved answers for a score: {count}."
+    too_few = f"Too few random checks for a score: {count}."
     to_come = reserve.upcoming_passages(project)[:MIN_PASSAGES].count()
     if answered + to_come < MIN_PASSAGES:
         return f"{too_few} This project is too small: import more texts, or a test set."

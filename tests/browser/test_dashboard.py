@@ -25,7 +25,7 @@ def test_the_score_arrives_by_itself_and_leads_to_a_decision(page_of):
     expect(page.locator("#curve .micro circle")).to_have_count(3)
     page.get_by_label("Target, in %").fill("20")
     team.label(5).train()
-    expect(page.locator("#basis")).to_contain_text("25 reserved answers")
+    expect(page.locator("#basis")).to_contain_text("25 random checks")
     page.get_by_role("button", name="Set the target").click()
     expect(page.locator("#forecast")).to_contain_text("the target is met")
 

@@ -27,6 +27,16 @@ def test_an_empty_project_asks_for_texts(client):
     assert "There are no texts yet" in page(client, project).text
 
 
+def test_a_few_long_documents_are_told_at_once_that_they_get_no_score(client):
+    texts = [
+        f"The court of case {n} has heard both sides.\n\n" * 150 for n in range(12)
+    ]
+    project = make_project(texts, task="spans", reserve=True)
+    client.force_login(make_user(project, Role.LEAD))
+
+    assert "it can spare 3. Import more texts" in page(client, project).text
+
+
 def test_too_few_reserved_answers_give_no_number(client):
     team = Team(topic_rows(500)).label(30).train()
     client.force_login(team.lead)
@@ -56,7 +66,7 @@ def test_the_page_the_api_and_the_csv_give_the_same_numbers(client):
     macro = scores["macro_f1"]
     assert macro["low"] < macro["value"] < macro["high"]
     assert f'id="macro-f1" class="figure" data-value="{macro["value"]}"' in shown
-    assert "24 reserved answers" in shown
+    assert "24 random checks" in shown
     assert [row["labels"] for row in curve] == ["24", "48", "96"]
     assert float(curve[-1]["macro_f1"]) == macro["value"]
     assert sum(int(row["examples"]) for row in labels) == scores["answers"] == 24

@@ -36,7 +36,7 @@ class ExportForm(forms.Form):
     split = forms.BooleanField(
         label="Split into train, dev and test",
         required=False,
-        help_text="Test is the reserved sample. Duplicates stay together.",
+        help_text="The random checks are the test part. Duplicates stay together.",
     )
     label = forms.ChoiceField(label="Only the label", required=False)
     contains = forms.CharField(label="Only texts that contain", required=False)
@@ -48,11 +48,15 @@ class ExportForm(forms.Form):
         super().__init__(data)
         self.names = list(project.labels.values_list("name", flat=True))
         formats = formats_for(project)
-        if not tables_of(project):
+        origins = project.imports.filter(published=True, item_count__gt=0)
+        if not (tables := tables_of(project)):
             del formats[OWN_SHEET]
+        elif len(tables) == sum(len(origin.files) for origin in origins):
+            # It holds every item, and whoever brought a spreadsheet wants it back.
+            formats = {OWN_SHEET: formats[OWN_SHEET]} | formats
         imports = {
             origin.pk: ", ".join(stored["name"] for stored in origin.files)[:60]
-            for origin in project.imports.filter(published=True, item_count__gt=0)
+            for origin in origins
         }
         self._offer("format", formats)
         self._offer("label", {"": "Any"} | {name: name for name in self.names})
@@ -92,10 +96,13 @@ class AnonymiseForm(ExportForm):
         widget=forms.CheckboxSelectMultiple,
     )
     hide = Lines(
-        label="Also replace", required=False, help_text="Names or words, one to a line."
+        label="Also replace",
+        required=False,
+        help_text="Names or words, one to a line.",
+        widget=forms.Textarea({"rows": 2}),
     )
     style = forms.ChoiceField(
-        label="With",
+        label="Replace them with",
         choices={
             "placeholders": "Placeholders, such as [PERSON_1]",
             "made-up": "Made-up values",

@@ -1,8 +1,15 @@
 from django import forms
+from django.utils.html import format_html
 
 from annotator.forms.base import Lines
 from annotator.models import Project
 from annotator.services.projects import MAX_BATCH_SIZE, NAME_LENGTH
+
+EXAMPLES = {
+    Project.Kind.CLASSIFY: "such as the reason for a complaint",
+    Project.Kind.MULTILABEL: "such as every topic of an article",
+    Project.Kind.SPANS: "words inside a text, such as names and dates",
+}
 
 
 class NewProjectForm(forms.Form):
@@ -11,7 +18,10 @@ class NewProjectForm(forms.Form):
     )
     kind = forms.ChoiceField(
         label="What do you want to mark?",
-        choices=Project.Kind.choices,
+        choices=[
+            (kind, format_html('{} <span class="hint">{}</span>', kind.label, example))
+            for kind, example in EXAMPLES.items()
+        ],
         initial=Project.Kind.CLASSIFY,
         widget=forms.RadioSelect,
     )

@@ -61,6 +61,7 @@ def test_a_sheet_is_previewed_changed_imported_returned_and_undone(open_as_lead)
     report = page.url
     page.get_by_role("link", name="Data", exact=True).click()
     page.get_by_role("link", name="Export").click()
+    page.get_by_label("Format").select_option("jsonl")
     assert rows_in(downloaded(page, page.get_by_role("button", name="Download"))) == [
         {
             "id": "1",

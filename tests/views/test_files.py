@@ -115,3 +115,17 @@ def test_the_preview_shows_a_column_for_each_label_and_one_can_be_dropped(client
     finish(project)
 
     assert [row["labels"] for row in exported_rows(project)] == [["late", "bent"]]
+
+
+def test_your_own_spreadsheet_is_offered_first_while_it_holds_every_item(
+    client, project
+):
+    def first_format():
+        form = client.get(f"/projects/{project.pk}/export/").context["form"]
+        return form.fields["format"].choices[0][0]
+
+    import_file(project, "text\nThe lid is cracked\n", "may.csv")
+    assert first_format() == "spreadsheet"
+
+    import_file(project, "text\nThe parcel is late\n", "june.csv")
+    assert first_format() == "jsonl"

@@ -1,4 +1,4 @@
-"""A project's tabs, and the row of pages under the one that is open."""
+"""A project's tabs, the row of pages under the open one, and a page's segments."""
 
 from typing import Any, NamedTuple
 
@@ -23,12 +23,33 @@ class Link(NamedTuple):
     is_current: bool
 
 
+def _over(title: str, segments: list[Page]) -> Page:
+    """The page that opens at its first segment, and stays lit in the others."""
+    url_names = [name for segment in segments for name in segment.url_names]
+    return Page(title, segments[0].least_role, url_names)
+
+
+LABEL_PAGES = ["labels", "edit-label", "merge-label", "split-label", "delete-label"]
+SEGMENTS = {
+    "Export": [
+        Page("As it is", Role.LEAD, ["exports", "export"]),
+        Page("Anonymised", Role.LEAD, ["anonymise", "review-hiding"]),
+    ],
+    "Labels": [
+        Page("Labels", Role.LEAD, LABEL_PAGES),
+        Page("Guidelines", Role.LEAD, ["guidelines"]),
+        Page("Changes", Role.LEAD, ["changes"]),
+    ],
+    "Team": [
+        Page("People", Role.REVIEWER, ["team"]),
+        Page("Agreement", Role.REVIEWER, ["agreement"]),
+        Page("Sharing the work", Role.LEAD, ["sharing"]),
+    ],
+}
 REVIEW = Page(
     "Review", Role.REVIEWER, ["review", "settled", "review-passage", "edit-review"]
 )
 SPANS = Page("Spans", Role.LEAD, ["span-settings", "new-rule", "edit-rule"])
-LABEL_PAGES = ["edit-label", "merge-label", "split-label", "delete-label"]
-METHOD_PAGES = ["method", "augmentation", "compare", "pretrain"]
 TABS = {
     "Dashboard": [
         Page("Dashboard", Role.ANNOTATOR, ["dashboard", "examples", "label-rest"])
@@ -39,14 +60,20 @@ TABS = {
     "Data": [
         Page("Items", Role.REVIEWER, ["items"]),
         Page("Import", Role.LEAD, ["imports", "import"]),
-        Page("Export", Role.LEAD, ["exports", "export", "anonymise", "review-hiding"]),
+        _over("Export", SEGMENTS["Export"]),
     ],
-    "Model": [Page("Model", Role.LEAD, ["model", *METHOD_PAGES])],
+    "Model": [
+        Page("Models", Role.LEAD, ["model"]),
+        Page("Method", Role.LEAD, ["method"]),
+        Page("Augmentation", Role.LEAD, ["augmentation"]),
+        Page("Compare", Role.LEAD, ["compare"]),
+        Page("Pretrain", Role.LEAD, ["pretrain"]),
+    ],
     "Settings": [
         Page("General", Role.LEAD, ["settings"]),
-        Page("Labels", Role.LEAD, ["labels", *LABEL_PAGES, "guidelines", "changes"]),
+        _over("Labels", SEGMENTS["Labels"]),
         SPANS,
-        Page("Team", Role.REVIEWER, ["team", "agreement", "sharing"]),
+        _over("Team", SEGMENTS["Team"]),
     ],
 }
 
@@ -65,6 +92,11 @@ def project_navigation(request: Any) -> dict[str, list[Link]]:
         else:
             tabs += links
     return {"tabs": tabs, "pages": row}
+
+
+@register.inclusion_tag("components/segments.html")
+def segments(request: Any, title: str) -> dict[str, Any]:
+    return {"title": title, "links": _links(request, SEGMENTS[title])}
 
 
 def _links(request: Any, pages: list[Page]) -> list[Link]:

@@ -133,7 +133,7 @@ def test_undo_brings_the_item_back_and_the_history_corrects_one(start):
     assert stored(project) == [["b"]]
 
     page.get_by_role("link", name="History").click()
-    page.get_by_role("link", name="Correct").click()
+    page.get_by_role("link", name="Change").click()
     expect(page.locator(".choice[aria-selected=true]")).to_contain_text("b")
     page.get_by_role("option").last.click()
     expect(page.get_by_text("Your answer is corrected.")).to_be_visible()

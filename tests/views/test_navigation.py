@@ -41,6 +41,8 @@ def test_each_role_has_tabs_for_only_what_it_may_open(client, lead, role, tabs):
     ("address", "tab", "pages"),
     [
         ("items/", "Data*", "Items* Import Export"),
+        ("export/anonymise/", "Data*", "Items Import Export*"),
+        ("model/", "Model*", "Models* Method Augmentation Compare Pretrain"),
         ("team/", "Settings*", "General Labels Team*"),
     ],
 )
@@ -49,6 +51,22 @@ def test_the_open_tab_lists_its_pages(client, lead, address, tab, pages):
 
     assert tab in links_in(page, "Project")
     assert links_in(page, "Pages of this tab") == pages
+
+
+@pytest.mark.parametrize(
+    ("role", "segments"),
+    [
+        (Role.REVIEWER, "People Agreement*"),
+        (Role.LEAD, "People Agreement* Sharing the work"),
+    ],
+)
+def test_a_page_offers_the_segments_that_a_role_may_open(client, role, segments, db):
+    project = make_project(lead=make_user())
+    client.force_login(make_user(project, role))
+
+    page = client.get(f"/projects/{project.pk}/team/agreement/")
+
+    assert links_in(page, "Team") == segments
 
 
 def test_a_span_project_has_a_page_of_settings_more(client, lead):

@@ -9,6 +9,7 @@ from annotator.formats.notes import quoted
 from annotator.formats.offsets import UnixLineEnds, Utf16
 from annotator.formats.records import Record, Span
 from annotator.formats.source import Source
+from annotator.formats.text_files import file_stem, text_file
 from annotator.formats.zipping import Member, zipped
 
 # Other tools leave an empty .ann for a text that nobody has opened; we leave none.
@@ -89,17 +90,13 @@ def _files(records: Iterable[Record], export: Export) -> Iterator[Member]:
     sections = f"\n[entities]\n{entities}\n[relations]\n\n[events]\n\n[attributes]\n"
     yield "annotation.conf", [OUR_MARK + sections.encode()]
     for number, record in enumerate(whole_answers(records, export), 1):
-        # The number keeps the order, and keeps like ids apart.
-        name = re.sub(r"[^\w-]+", "_", (record.id or "").removesuffix(".txt"))[:50]
-        stem = f"{number:06}-{name}".rstrip("-")
-        mark = "\ufeff" * record.text.startswith("\ufeff")  # Readers drop the first.
-        yield f"{stem}.txt", [(mark + record.text).encode()]
+        yield text_file(number, record)
         if record.spans is not None:
             lines = (
                 _line(index, span, names.get(span.label, span.label), record.text)
                 for index, span in enumerate(record.spans, 1)
             )
-            yield f"{stem}.ann", ["".join(lines).encode()]
+            yield f"{file_stem(number, record)}.ann", ["".join(lines).encode()]
 
 
 def _line(number: int, span: Span, label: str, text: str) -> str:

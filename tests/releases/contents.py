@@ -29,7 +29,24 @@ def exported(project):
         return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
+def found(project, word):
+    from annotator.services.exploring import Query, find_passages
+
+    return find_passages(project, Query(word)).ids.tolist()
+
+
+def standings(project):
+    from annotator.services.comparisons import standings_of
+
+    return [
+        [row.contender, [point.value for point in row.curve]]
+        for comparison in project.comparisons.all()
+        for row in standings_of(comparison, "micro_f1").rows
+    ]
+
+
 def contents_of(project):
+    from annotator.services.methods import parts_of
     from annotator.worker.predictions import predict_with
     from annotator.worker.vectors import StoredVectors
 
@@ -44,6 +61,9 @@ def contents_of(project):
         ],
         "encoded": vectors.ids.tolist(),
         "last_vector": vectors.of(vectors.ids[-1:]).tolist(),
+        "method": str(parts_of(project)),
+        "found": found(project, max(texts[0].split(), key=len)),
+        "standings": standings(project),
     }
 
 

@@ -2,8 +2,9 @@
 
     python tests/releases/store.py NAME
 
-It holds a data folder, an exported model and an archive of each project, and what
-that code read from them. Every text is one of the app's samples.
+It holds a data folder, an exported model and an archive of each project, a backup
+made when there was only the first, and what that code read from them. Every text is
+one of the app's samples.
 """
 
 import os
@@ -14,9 +15,16 @@ import sys
 import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest import mock
 
 HERE = Path(__file__).resolve().parent
-ANSWERED = 36
+ANSWERED = 48
+# Between them, they write every kind of file that a model of the toolbox has.
+METHODS = {
+    "classify": ["frozen-bert", "bert", "head+pi+eda"],
+    "multilabel": ["pretrained-hierarchical", "hierarchical-relation", "fasttext"],
+    "spans": [],
+}
 
 
 def main(name):
@@ -27,6 +35,7 @@ def main(name):
         os.environ.pop("STORAGE_URL", None)
         os.environ |= {
             "HANDFUL_DATA": str(root / "data"),
+            "HANDFUL_SECRET_KEY": "So that no key is stored.",
             "DJANGO_SETTINGS_MODULE": "annotator.settings",
             "PYTHONPATH": str(Path.cwd()),
         }
@@ -56,12 +65,17 @@ def fill(root):
     member = User.objects.create_user("member")
     for kind in ANSWERS:
         project = labelled_project(kind, lead, member)
-        train(project, root)
+        if kind == "classify":
+            experiment(project, lead)
+        else:
+            train(project, root)
+        train_by_methods(project, lead)
         archive = root / f"{kind}.handful.zip"
         call_command("export", project.name, format="archive", output=archive)
-        if kind != "classify":  # Its encoder alone takes 90 MB.
-            call_command("export_model", project.name, output=root / f"{kind}-model")
-    Job.objects.filter(finished_at=None).delete()
+        call_command("export_model", project.name, output=root / f"{kind}-model")
+        Job.objects.filter(finished_at=None).delete()
+        if kind == "classify":
+            call_command("backup", root / "installation.zip")
     connection.cursor().execute("VACUUM")
     connection.close()
 
@@ -83,6 +97,7 @@ def labelled_project(kind, lead, member):
     project = create_sample(kind, lead=lead)
     project.memberships.create(user=member, role=Role.ANNOTATOR)
     run_here(project, "import", subject=project.imports.get().pk)
+    run_here(project, "index", subject=project.imports.get().pk)
     passages = list(project.passages.order_by("pk")[: ANSWERED + 1])
     truth = [ANSWERS[kind](passage.text) for passage in passages]
     answer(passages[0], member)  # Corrected below.
@@ -102,21 +117,56 @@ def labelled_project(kind, lead, member):
     return project
 
 
+def experiment(project, lead):
+    """Pretrain an encoder and use it, compare two methods, and leave a checkpoint."""
+    from annotator.services import experiments, pretraining
+    from annotator.services.comparisons import start_comparison
+    from annotator.worker.runs import run_here
+
+    def pretrain():
+        work = pretraining.plan_pretraining(project, from_scratch=True, steps=3)
+        tiny = {"WIDTH": 8, "LAYERS": 1, "HEADS": 1, "MOST_PIECES": 400}
+        with mock.patch.multiple("modeling.pretraining.small", **tiny):
+            run_here(project, work.KIND, subject=work.pk)
+        work.refresh_from_db()
+        return work
+
+    pretraining.switch_encoder(project, pretrain().encoder, by=lead)
+    run_here(project, "encode")
+    project.refresh_from_db()
+    comparison = start_comparison(project, ["head"])
+    run_here(project, comparison.KIND, subject=comparison.pk)
+    with mock.patch.multiple(
+        "annotator.worker.pretraining",
+        SHORTEST_SLICE=0,
+        others_are_waiting=lambda run: True,
+    ):
+        experiments.cancel(pretrain())
+
+
 def train(project, root):
-    """Model 1 learns from the words alone, and model 2 through an encoder."""
+    """By the default method, through an encoder of the project's own."""
     from annotator.models import Project
     from annotator.worker.encoders import store_encoder
     from annotator.worker.runs import run_here
 
-    run_here(project, "round")
-    if project.kind != "classify":
-        tiny = tiny_encoder(project.items.values_list("text", flat=True), root / "tiny")
-        Project.objects.filter(pk=project.pk).update(
-            tuned_encoder=store_encoder(project, tiny)
-        )
-        shutil.rmtree(tiny)
+    tiny = tiny_encoder(project.items.values_list("text", flat=True), root / "tiny")
+    Project.objects.filter(pk=project.pk).update(
+        tuned_encoder=store_encoder(project, tiny)
+    )
+    shutil.rmtree(tiny)
     run_here(project, "encode")
     run_here(project, "round")
+
+
+def train_by_methods(project, lead):
+    from annotator.services.methods import change_method, parts_of
+    from annotator.worker.runs import run_here
+
+    for method in METHODS[project.kind]:
+        project.refresh_from_db()
+        change_method(project, method, by=lead)
+        run_here(project, "fit" if parts_of(project).slow else "round")
 
 
 def tiny_encoder(texts, folder):
@@ -178,7 +228,7 @@ ANSWERS = {
 
 
 def pack(root, target):
-    for pattern in "secret-key*", "broker.*", "*.lock":
+    for pattern in "broker.*", "*.lock":
         for path in (root / "data").glob(pattern):
             path.unlink()
     with zipfile.ZipFile(target, "x", zipfile.ZIP_DEFLATED) as packed:

@@ -13,17 +13,21 @@ from django.core.management import call_command
 
 import modeling
 from annotator.models import Project
+from annotator.services.methods import parts_of
 from tests import daemons
 from tests.releases.contents import exported, in_float32
 from tests.server import environment, handful
 
 HERE = Path(__file__).parent
 TOLERANCE = 0.002  # Of a confidence.
+RELEASES = sorted(path.stem for path in HERE.glob("*.zip"))
+# The first had no backups, methods or experiments.
+after_the_first = pytest.mark.parametrize("release", RELEASES[1:], indirect=True)
 
 
-@pytest.fixture(params=sorted(HERE.glob("*.zip")), ids=lambda path: path.stem)
+@pytest.fixture(params=RELEASES)
 def release(request, tmp_path):
-    with zipfile.ZipFile(request.param) as stored:
+    with zipfile.ZipFile(HERE / f"{request.param}.zip") as stored:
         stored.extractall(tmp_path)
     return tmp_path
 
@@ -44,16 +48,15 @@ def assert_same_rows(now, then):
     assert [{key: a[key] for key in b} for a, b in zip(now, then, strict=True)] == then
 
 
-def assert_opens_whole(release, data, **env):
+def assert_opens_whole(release, data, kinds=Project.Kind.values, **env):
     command = [sys.executable, HERE / "contents.py"]
     today = json.loads(subprocess.check_output(command, env=environment(data, **env)))
-    for kind, then in stored_contents(release).items():
-        now = today[kind]
-        assert_same_rows(now["rows"], then["rows"])
-        assert now["encoded"] == then["encoded"]
-        assert now["last_vector"] == then["last_vector"]
-        for models in zip(now["predictions"], then["predictions"], strict=True):
+    for kind in kinds:
+        now, then = today[kind], stored_contents(release)[kind]
+        assert_same_rows(now["rows"], then.pop("rows"))
+        for models in zip(now["predictions"], then.pop("predictions"), strict=True):
             assert_same_predictions(*models)
+        assert {key: now[key] for key in then} == then
 
 
 def rows_of(data, queries=None):
@@ -77,7 +80,10 @@ def test_its_data_folder_is_migrated_with_every_row_and_model(release):
 
     assert_opens_whole(release, release / "data")
 
-    assert rows_of(release / "data", before) == before
+    for query, rows in rows_of(release / "data", before).items():
+        if '"annotator_job"' in query:  # The search has asked for new ones.
+            del rows[len(before[query]) :]
+        assert rows == before[query]
 
 
 def test_its_data_folder_moves_to_postgresql_and_a_bucket(release, s3):
@@ -107,15 +113,36 @@ def test_its_database_is_migrated_when_a_backup_of_it_is_restored(release):
     assert result.stdout == "Restored 3 projects and 2 accounts.\n", result.stderr
 
 
-@pytest.mark.parametrize("kind", ["multilabel", "spans"])
-def test_its_exported_model_predicts_the_same(release, kind):
-    then = stored_contents(release)[kind]["predictions"][-1]
+@after_the_first
+def test_its_own_backup_is_restored(release):
+    handful(release / "new", "restore", release / "installation.zip", check=True)
 
-    with in_float32():
-        model = modeling.load(release / f"{kind}-model")
-        now = model.predict([row["text"] for row in then])
+    assert_opens_whole(release, release / "new", kinds=["classify"])
 
-    assert_same_predictions(now, then)
+
+@after_the_first
+def test_its_cancelled_pretraining_goes_on_from_the_checkpoint(release):
+    progress = "SELECT steps_done, encoder != '' FROM annotator_pretraining ORDER BY id"
+    first = "SELECT name FROM annotator_project WHERE id = 1"
+    before = rows_of(release / "data", [progress, first])
+    assert before[progress][-1] == (1, False)
+
+    handful(release / "data", "pretrain", *before[first][0], "--resume", check=True)
+
+    assert rows_of(release / "data", [progress])[progress][-1] == (3, True)
+
+
+def test_its_exported_models_predict_the_same(release):
+    folders = sorted(release.glob("*-model"))
+    assert folders
+    for folder in folders:
+        kind = folder.name.removesuffix("-model")
+        then = stored_contents(release)[kind]["predictions"][-1]
+
+        with in_float32():
+            now = modeling.load(folder).predict([row["text"] for row in then])
+
+        assert_same_predictions(now, then)
 
 
 def test_its_project_archives_are_restored(release, db):
@@ -124,6 +151,7 @@ def test_its_project_archives_are_restored(release, db):
 
         project = Project.objects.get(kind=kind)
         assert_same_rows(without_ids(exported(project)), without_ids(then["rows"]))
+        assert str(parts_of(project)) == then.get("method", "default")
         assert project.comments.get().text == "Not sure of this one ✋"
 
 

@@ -1,23 +1,32 @@
 """Labels spread over several columns: one for each label, or "Label 1", "Label 2"."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from annotator.formats.cells import parse_labels
+from annotator.formats.cells import as_text, parse_labels
 from annotator.formats.notes import quoted
 from annotator.formats.records import BadRow
 
+# With TRUE and FALSE as spreadsheets write them in the commonest languages.
 TICKS = {
-    **dict.fromkeys(["1", "1.0", "1,0", "x", "y", "yes", "true", "✓", "✔"], True),
-    **dict.fromkeys(["0", "0.0", "0,0", "-", "n", "no", "false"], False),
+    **dict.fromkeys(["1", "x", "y", "yes", "✓", "✔"], True),
+    **dict.fromkeys(["true", "wahr", "vrai", "verdadero", "verdadeiro", "vero"], True),
+    **dict.fromkeys(["0", "-", "n", "no"], False),
+    **dict.fromkeys(["false", "falsch", "faux", "falso"], False),
 }
+_NUMBER = re.compile(r"[+-]?\d{1,9}([.,]\d*)?(e[+-]?\d\d?)?")
 
 
 def _word(value: Any) -> str:
+    """A number is spelt plainly, whatever its cell's format: 1.00E+00 is "1"."""
     word = "" if value is None else str(value)
-    return unicodedata.normalize("NFKC", word).strip().casefold()
+    word = unicodedata.normalize("NFKC", word).strip().casefold()
+    if word not in TICKS and _NUMBER.fullmatch(word):
+        return as_text(float(word.replace(",", ".")))
+    return word
 
 
 def is_blank(column: str, sample: Sequence[dict[str, Any]]) -> bool:
@@ -28,7 +37,7 @@ def holds_ticks(column: str, sample: Sequence[dict[str, Any]]) -> bool:
     """A slip costs only its row. But a column with many a 2 or 3 holds counts."""
     words = [word for row in sample if (word := _word(row.get(column)))]
     slips = [word for word in words if word not in TICKS]
-    counts = [word for word in slips if word.removesuffix(".0").isdigit()]
+    counts = [word for word in slips if word.isdigit()]
     return 2 * len(slips) < len(words) and 20 * len(counts) <= len(words)
 
 

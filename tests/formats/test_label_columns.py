@@ -11,7 +11,11 @@ ONE_HOT = (
 
 
 @pytest.mark.parametrize(
-    "ticks", [("0", "1"), ("0.0", "1.0"), ("FALSE", "TRUE"), ("No", " Yes")]
+    "ticks",
+    [
+        *[("0", "1"), ("0.0", "1.0"), ("FALSE", "TRUE"), ("No", " Yes")],
+        *[("0.00E+00", "1.00E+00"), ('"0,00"', '"1,00"'), ("FALSCH", "WAHR")],
+    ],
 )
 def test_a_column_for_each_label_gives_its_title_to_the_rows_ticked(ticks):
     result = read(ONE_HOT.format(*ticks), "a.csv", "multilabel")

@@ -4,15 +4,16 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, groupby, islice
 from typing import Any, cast
 
 from annotator.formats.cells import holds_spans
 from annotator.formats.columns import Fields
 from annotator.formats.export import Export, batched, whole_answers
-from annotator.formats.fields import FieldRow, records_from
+from annotator.formats.fields import FieldRow, converted, records_from
 from annotator.formats.offsets import Utf16
-from annotator.formats.records import FormatError, Record, Row, Span
+from annotator.formats.records import Record, Row, Span
 from annotator.formats.source import Source
 
 # doccano exports texts that nobody opened just like texts with no spans. Its users
@@ -40,31 +41,29 @@ def recognises(row: Fields) -> bool:
 
 def read(rows: Iterable[FieldRow], source: Source) -> Iterator[Row]:
     separator = None if source.choices.header_line is None else "#"
-    records = records_from(_tidied(rows, source), source, separator=separator)
+    tidied = converted(rows, partial(_tidied, source=source), source)
+    records = records_from(tidied, source, separator=separator)
     if source.task != "spans":
         return records
     return _without_unread(_all_in_points(records, source), source)
 
 
-def _tidied(rows: Iterable[FieldRow], source: Source) -> Iterator[FieldRow]:
-    for row in rows:
-        if not isinstance(row, FormatError):
-            line, fields = row
-            if isinstance(relations := fields.pop("relations", None), list):
-                source.count("Relations left out", line, len(relations))
-            if "annotations" in fields and "label" not in fields:
-                fields["label"] = fields.pop("annotations")
-                source.notes.say(
-                    "This old export has label numbers and no names: "
-                    "rename the labels afterwards."
-                )
-            for key in ("Comments", "annotation_approver"):
-                if not fields.get(key):
-                    fields.pop(key, None)
-            for key in ("label", "cats"):
-                if source.task != "spans" and fields.get(key) == []:
-                    fields[key] = None
-        yield row
+def _tidied(line: int, fields: Fields, *, source: Source) -> Fields:
+    if isinstance(relations := fields.pop("relations", None), list):
+        source.count("Relations left out", line, len(relations))
+    if "annotations" in fields and "label" not in fields:
+        fields["label"] = fields.pop("annotations")
+        source.notes.say(
+            "This old export has label numbers and no names: "
+            "rename the labels afterwards."
+        )
+    for key in ("Comments", "annotation_approver"):
+        if not fields.get(key):
+            fields.pop(key, None)
+    for key in ("label", "cats"):
+        if source.task != "spans" and fields.get(key) == []:
+            fields[key] = None
+    return fields
 
 
 def _all_in_points(rows: Iterable[Row], source: Source) -> Iterator[Row]:
@@ -79,13 +78,13 @@ def _all_in_points(rows: Iterable[Row], source: Source) -> Iterator[Row]:
         yield from batch
 
 
-def _converted(text: str, spans: list[Span]) -> list[Span]:
+def _from_units(text: str, spans: list[Span]) -> list[Span]:
     points = Utf16(text).to_points
     return [Span(points(start), points(end), label) for start, end, label in spans]
 
 
 def _better_fit(text: str, spans: list[Span]) -> str | None:
-    as_points, as_units = _misfit(text, spans), _misfit(text, _converted(text, spans))
+    as_points, as_units = _misfit(text, spans), _misfit(text, _from_units(text, spans))
     if as_points == as_units:
         return None
     return "code-points" if as_points < as_units else "utf-16"
@@ -108,8 +107,8 @@ def _to_points(record: Record, usual: str, source: Source) -> None:
     """doccano's editor counts UTF-16 units; spans that were uploaded keep theirs."""
     spans, meta = record.spans or [], record.meta
     stated = meta.pop("offsets") if meta.get("offsets") == "utf-16" else None
-    converted = _converted(record.text, spans)
-    if converted == spans:
+    in_points = _from_units(record.text, spans)
+    if in_points == spans:
         return
     unit, why = source.options.offsets or stated, "as stated"
     if not unit:
@@ -121,7 +120,7 @@ def _to_points(record: Record, usual: str, source: Source) -> None:
         f"Rows with emoji whose offsets were read as {UNITS[unit]}, {why}", record.line
     )
     if unit == "utf-16":
-        record.spans = converted
+        record.spans = in_points
 
 
 def _without_unread(rows: Iterable[Row], source: Source) -> Iterator[Row]:

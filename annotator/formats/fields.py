@@ -1,6 +1,6 @@
 """Records from rows of named fields: a table's rows, or JSON objects."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 from typing import Any
@@ -22,6 +22,20 @@ def sampled(rows: Iterable[FieldRow]) -> tuple[list[Fields], Iterator[FieldRow]]
     first = list(islice(rows, SAMPLE_ROWS))
     sample = [row[1] for row in first if not isinstance(row, FormatError)]
     return sample, chain(first, rows)
+
+
+def converted(
+    rows: Iterable[FieldRow], convert: Callable[[int, Fields], Fields], source: Source
+) -> Iterator[FieldRow]:
+    """`convert` takes a line and its fields. By `BadRow` it leaves that row out."""
+    for row in rows:
+        if isinstance(row, FormatError):
+            yield row
+            continue
+        try:
+            yield row[0], convert(*row)
+        except BadRow as fault:
+            yield source.error(row[0], *fault.args)
 
 
 def answered_records(rows: Iterable[FieldRow], source: Source) -> Iterator[Row]:

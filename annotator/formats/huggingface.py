@@ -21,12 +21,13 @@ from annotator.formats.fields import (
     ANSWER,
     FieldRow,
     answered_records,
+    converted,
     records_from,
     sampled,
 )
 from annotator.formats.json_rows import json_line
 from annotator.formats.notes import listed, quoted
-from annotator.formats.records import BadRow, FormatError, Record, Row, Span
+from annotator.formats.records import BadRow, Record, Row, Span
 from annotator.formats.source import Source
 from annotator.formats.tokens import TAG, join_tokens, tagged_tokens
 from annotator.formats.zipping import Member, zipped
@@ -71,19 +72,14 @@ def _items(rows: Iterable[FieldRow], source: Source) -> Iterator[FieldRow]:
         if key != word_column and _holds_tags(value, len(words))
     }
     column = _tag_column(list(candidates), source) if source.task == "spans" else ""
-    for row in rows:
-        if isinstance(row, FormatError):
-            yield row
-            continue
-        line, fields = row
+
+    def item(line: int, fields: Fields) -> Fields:
         words, tags = unpack(fields.get(word_column)), unpack(fields.get(column))
-        try:
-            text, spans = _joined(words, tags, column, source)
-        except BadRow as fault:
-            yield source.error(line, *fault.args)
-            continue
+        text, spans = _joined(words, tags, column, source)
         data = {k: v for k, v in fields.items() if k not in (*candidates, word_column)}
-        yield line, {**data, "text": text, ANSWER: spans}
+        return {**data, "text": text, ANSWER: spans}
+
+    yield from converted(rows, item, source)
 
 
 def _tag_column(candidates: list[str], source: Source) -> str:

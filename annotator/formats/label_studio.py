@@ -1,13 +1,20 @@
 """Label Studio: its full JSON, and its flat JSON-MIN, CSV and TSV."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import groupby
 from typing import Any
 
 from annotator.formats.cells import parse_labels, parse_spans, unpack
 from annotator.formats.columns import Fields, answer_columns, asked_for
 from annotator.formats.export import Export, whole_answers
-from annotator.formats.fields import ANSWER, FieldRow, answered_records, sampled
+from annotator.formats.fields import (
+    ANSWER,
+    FieldRow,
+    answered_records,
+    converted,
+    sampled,
+)
 from annotator.formats.json_rows import dump
 from annotator.formats.notes import quoted
 from annotator.formats.records import BadRow, FormatError, Record, Row
@@ -31,7 +38,8 @@ def read(rows: Iterable[FieldRow], source: Source) -> Iterator[Row]:
     sample, every = sampled(rows)
     if any(map(_is_flat, sample)):
         return answered_records(_flat_items(every, sample, source), source)
-    return answered_records(_full_items(every, source), source)
+    items = converted(every, partial(_full_item, source=source), source)
+    return answered_records(items, source)
 
 
 def _agreed(answers: list[list[Any]], line: int, source: Source) -> list[Any] | None:
@@ -41,25 +49,15 @@ def _agreed(answers: list[list[Any]], line: int, source: Source) -> list[Any] | 
     return answers[0] if answers else None
 
 
-def _full_items(rows: Iterable[FieldRow], source: Source) -> Iterator[FieldRow]:
-    for row in rows:
-        if isinstance(row, FormatError):
-            yield row
-            continue
-        line, task = row
-        if not isinstance(data := task.get("data"), dict):
-            data = {k: v for k, v in task.items() if k not in _TASK_KEYS}
-        try:
-            answers = [_answer(one, line, source) for one in _annotations(task, source)]
-        except (AttributeError, KeyError, TypeError):
-            yield source.error(
-                line, "its annotations cannot be read", "Export it again"
-            )
-        except BadRow as fault:
-            yield source.error(line, *fault.args)
-        else:
-            answer = _agreed([a for a in answers if a is not None], line, source)
-            yield line, {"id": task.get("id"), **data, ANSWER: answer}
+def _full_item(line: int, task: Fields, *, source: Source) -> Fields:
+    if not isinstance(data := task.get("data"), dict):
+        data = {k: v for k, v in task.items() if k not in _TASK_KEYS}
+    try:
+        answers = [_answer(one, line, source) for one in _annotations(task, source)]
+    except (AttributeError, KeyError, TypeError):
+        raise BadRow("its annotations cannot be read", "Export it again") from None
+    answer = _agreed([a for a in answers if a is not None], line, source)
+    return {"id": task.get("id"), **data, ANSWER: answer}
 
 
 _TASK_KEYS = ("annotations", "completions", "predictions", "drafts")

@@ -13,10 +13,6 @@ class Utf16:
         self._points = [match.start() for match in _ASTRAL.finditer(text)]
         self._units = [point + before for before, point in enumerate(self._points)]
 
-    @property
-    def differs(self) -> bool:
-        return bool(self._points)
-
     def to_points(self, offset: int) -> int:
         return offset - bisect_left(self._units, offset)
 

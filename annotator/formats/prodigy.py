@@ -1,12 +1,13 @@
 """Prodigy's JSON Lines, from its manual and its yes-or-no recipes."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from annotator.formats.cells import parse_labels, parse_spans
 from annotator.formats.columns import Fields
-from annotator.formats.fields import ANSWER, FieldRow, answered_records
-from annotator.formats.records import BadRow, FormatError, Row
+from annotator.formats.fields import ANSWER, FieldRow, answered_records, converted
+from annotator.formats.records import Row
 from annotator.formats.source import Source
 
 ITS_OWN = ("answer", "spans", "label", "accept", "options", "tokens", "config")
@@ -19,22 +20,15 @@ def recognises(row: Fields) -> bool:
 
 
 def read(rows: Iterable[FieldRow], source: Source) -> Iterator[Row]:
-    return answered_records(_items(rows, source), source)
+    items = converted(rows, partial(_item, source=source), source)
+    return answered_records(items, source)
 
 
-def _items(rows: Iterable[FieldRow], source: Source) -> Iterator[FieldRow]:
-    for row in rows:
-        if isinstance(row, FormatError):
-            yield row
-            continue
-        line, task = row
-        if isinstance(relations := task.pop("relations", None), list):
-            source.count("Relations left out", line, len(relations))
-        data = {k: v for k, v in task.items() if k not in ITS_OWN and k[:1] != "_"}
-        try:
-            yield line, {**data, ANSWER: _answer(task, line, source)}
-        except BadRow as fault:
-            yield source.error(line, *fault.args)
+def _item(line: int, task: Fields, *, source: Source) -> Fields:
+    if isinstance(relations := task.pop("relations", None), list):
+        source.count("Relations left out", line, len(relations))
+    data = {k: v for k, v in task.items() if k not in ITS_OWN and k[:1] != "_"}
+    return {**data, ANSWER: _answer(task, line, source)}
 
 
 def _answer(task: Fields, line: int, source: Source) -> list[Any] | None:

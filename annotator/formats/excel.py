@@ -14,7 +14,7 @@ from annotator.formats.fields import FieldRow
 from annotator.formats.notes import listed, quoted
 from annotator.formats.office import check_text_size
 from annotator.formats.source import Source
-from annotator.formats.tables import TITLE_ROWS, Line, named_rows
+from annotator.formats.tables import TITLE_ROWS, Line, column_number, named_rows
 
 _FILLED_CELL = re.compile(rb'c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 
@@ -111,17 +111,16 @@ def _check_size(source: Source) -> None:
         for name in archive.namelist():
             if "worksheets/" in name and name.endswith(".xml"):
                 letters, rows = _farthest_cell(archive, name)
-                columns = sum(26**i * (c - 64) for i, c in enumerate(letters[::-1]))
-                if rows * columns > limits.MAX_SHEET_CELLS:
+                if rows * column_number(letters) > limits.MAX_SHEET_CELLS:
                     raise source.error(
                         None,
-                        f"a sheet reaches to {letters.decode()}{rows}, past the limit "
+                        f"a sheet reaches to {letters}{rows}, past the limit "
                         f"of {limits.MAX_SHEET_CELLS:,} cells",
                         "Clear any stray cells, or save the sheet as CSV",
                     )
 
 
-def _farthest_cell(archive: zipfile.ZipFile, name: str) -> tuple[bytes, int]:
+def _farthest_cell(archive: zipfile.ZipFile, name: str) -> tuple[str, int]:
     columns, last_row, tail = {b"A"}, 0, b""
     with archive.open(name) as xml:
         while block := xml.read(1024**2):
@@ -130,4 +129,4 @@ def _farthest_cell(archive: zipfile.ZipFile, name: str) -> tuple[bytes, int]:
                 columns.update(letters)
                 last_row = max(last_row, *map(int, rows))
             tail = block[-200:]
-    return max(columns, key=lambda letters: (len(letters), letters)), last_row
+    return max(columns, key=lambda letters: (len(letters), letters)).decode(), last_row

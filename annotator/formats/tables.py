@@ -1,13 +1,16 @@
 """A grid of cells as people keep it: titles above, empty rows, perhaps no header."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
+from math import inf
 from statistics import median
+from typing import Any, NamedTuple
 
 from annotator.formats.columns import KNOWN_NAMES, plain_name
 from annotator.formats.fields import SAMPLE_ROWS, FieldRow
 from annotator.formats.notes import listed
+from annotator.formats.options import Choices
 from annotator.formats.records import FormatError
 from annotator.formats.source import Source
 
@@ -15,6 +18,30 @@ Line = tuple[int, list[str]]
 GridRow = Line | FormatError
 
 TITLE_ROWS = 30  # How far down a header is looked for.
+
+
+class Addition(NamedTuple):
+    """Columns to put on the right of a table."""
+
+    titles: Sequence[str]
+    rows: Iterable[tuple[int, Sequence[Any]]]  # By line, in order.
+    table: Choices  # How the table was read.
+
+    def follow(self) -> Callable[[int], Sequence[Any]]:
+        """Gives a line's added cells, if it has any. Ask for the lines in order."""
+        taken = {column.lower() for column in self.table.columns}
+        titles = [f"Handful {t}" if t in taken else t for t in self.titles]
+        rows = iter(self.rows)
+        due: float = self.table.header_line or 0
+        cells: Sequence[Any] = titles
+
+        def added_to(line: int) -> Sequence[Any]:
+            nonlocal due, cells
+            while due < line:  # Around a broken quote, two readings may differ.
+                due, cells = next(rows, (inf, ()))
+            return cells if due == line else ()
+
+        return added_to
 
 
 def named_rows(grid: Iterable[GridRow], source: Source) -> Iterator[FieldRow]:
@@ -153,3 +180,8 @@ def _column_names(header: list[str], body: list[list[str]]) -> list[str]:
 def column_letters(index: int) -> str:
     before, last = divmod(index, 26)
     return (column_letters(before - 1) if before else "") + chr(ord("A") + last)
+
+
+def column_number(letters: str) -> int:
+    """A is 1, and AA is 27."""
+    return sum(26**i * (ord(c) - ord("A") + 1) for i, c in enumerate(letters[::-1]))

@@ -85,7 +85,7 @@ def _sheet(rows: Iterable[list[Any]], export: Export) -> Iterator[bytes]:
     for line, row in enumerate(chain([header], rows), 1):
         style = ' s="1"' if line == 1 else ""
         cells = "".join(
-            f'<c r="{letter}{line}"{style}{_content(value, line, export)}</c>'
+            cell_xml(letter, line, value, style, export)
             for letter, value in zip(letters, row, strict=False)
             if value is not None and value != ""
         )
@@ -93,18 +93,16 @@ def _sheet(rows: Iterable[list[Any]], export: Export) -> Iterator[bytes]:
     yield b"</sheetData></worksheet>"
 
 
-def _content(value: Any, line: int, export: Export) -> str:
+def cell_xml(letters: str, line: int, value: Any, style: str, export: Export) -> str:
+    start = f'<c r="{letters}{line}"{style}'
     if type(value) in (int, float) and abs(value) < 1e15:
-        return f"><v>{value}</v>"
-    text = escape(excel_escaped(fitted(as_text(value), line, export)))
-    return f' t="inlineStr"><is><t xml:space="preserve">{text}</t></is>'
+        return f"{start}><v>{value}</v></c>"
+    text = _fitted(as_text(value), line, export)
+    text = escape(_NOT_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", text))
+    return f'{start} t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
 
 
-def excel_escaped(text: str) -> str:
-    return _NOT_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
-
-
-def fitted(text: str, line: int, export: Export) -> str:
+def _fitted(text: str, line: int, export: Export) -> str:
     if 2 * len(text) > MAX_CELL_UNITS:
         units = text.encode("utf-16-le")
         if len(units) > 2 * MAX_CELL_UNITS:

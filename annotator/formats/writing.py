@@ -11,11 +11,10 @@ from annotator.formats import (
     json_rows,
     label_studio,
     register,
+    text_files,
     workbook,
 )
-from annotator.formats.export import Export, Writer
-
-__all__ = ["WRITERS", "Export", "Writer"]
+from annotator.formats.export import Writer
 
 JSON_LINES = "application/x-ndjson"
 TEXT = "text/plain; charset=utf-8"
@@ -33,6 +32,7 @@ WRITERS = {
     "register": Writer(
         "Excel register of mentions", ".xlsx", XLSX, register.write, ("spans",)
     ),
+    "text": Writer("Text files, without labels", ".zip", ZIP, text_files.write),
     "conll": Writer("CoNLL", ".conll", TEXT, conll.write, ("spans",)),
     "brat": Writer("brat", ".zip", ZIP, brat.write, ("spans",)),
     "fasttext": Writer(

@@ -58,7 +58,8 @@ def links_of(answers: QuerySet[Answer]) -> dict[int, Links]:
 
 def final_links(items: QuerySet[Item]) -> dict[int, Links]:
     """The links of the final answers, by item id."""
-    passages = Passage.objects.filter(item__in=items)
+    linked = Answer.objects.filter(links__isnull=False).values("passage")
+    passages = Passage.objects.filter(item__in=items, pk__in=linked)
     finals = Answer.objects.filter(pk__in=passages.values("final"))
     by_item: dict[int, Links] = defaultdict(dict)
     if links := links_of(finals):

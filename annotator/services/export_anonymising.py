@@ -107,15 +107,18 @@ class Anonymiser:
     ) -> Iterator[tuple[Entry, list[Span]]]:
         """All that anyone marked in each item, which its record may not hold."""
         for chunk in batched(entries, PREDICTED_AT_ONCE):
-            marks = self._marks.filter(
-                answer__passage__item__in=[e.item for e in chunk]
-            )
+            # Asked for by label or in their order, all the marks would be walked.
+            marks = AnswerMark.objects.filter(
+                answer__passage__item__in=[e.item for e in chunk],
+                answer__superseded_at=None,
+            ).order_by("answer__passage__item", "pk")
             rows = marks.exclude(answer__source=Source.MODEL).values_list(
                 "answer__passage__item", "start", "end", "label"
             )
             marked = defaultdict(list)
-            for item, start, end, label in rows.order_by("pk"):
-                marked[item].append(Span(start or 0, end or 0, self.labels[label]))
+            for item, start, end, label in rows:
+                if label in self.labels:
+                    marked[item].append(Span(start or 0, end or 0, self.labels[label]))
             yield from ((entry, marked[entry.item]) for entry in chunk)
 
     def _hidden_in(self, value: Any, nearby: list[tuple[str, str]]) -> Any:

@@ -1,5 +1,6 @@
 """A project's items and answers, as records for a writer."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -37,7 +38,8 @@ def selected_items(project: Project, options: ExportOptions) -> QuerySet[Item]:
     if options.origin:
         items = items.filter(origin=options.origin)
     if options.contains:
-        items = items.filter(text__icontains=options.contains)
+        # On SQLite, `icontains` knows the case of ASCII only.
+        items = items.filter(text__iregex=re.escape(options.contains))
     if options.labels and not options.has_model_labels:
         ids = chosen_labels(project, options.labels)
         items = items.filter(Exists(passages.filter(final__marks__label__in=ids)))
@@ -108,7 +110,8 @@ def answer_entries(project: Project, items: QuerySet[Item]) -> Iterator[Entry]:
     for chunk in batched(_blank_records(items), ROWS_AT_ONCE):
         answers = counting_answers().filter(passage__item__in=[pk for pk, _ in chunk])
         given: dict[int, dict[object, list[MarkRow]]] = defaultdict(dict)
-        for row in answers.order_by("pk").values_list(
+        # By id alone, SQLite would walk all the answers for each chunk.
+        for row in answers.order_by("passage__item", "pk").values_list(
             *("passage__item", "passage__start", "passage__end", "source"),
             *("marks__label", "marks__start", "marks__end"),
             *("author__username", "created_at"),

@@ -12,6 +12,7 @@ from annotator.formats.options import ReadOptions
 from annotator.formats.reading import read_file
 from annotator.formats.records import Record, Row
 from annotator.formats.source import Source
+from annotator.formats.tables import Addition
 from annotator.formats.zipping import zipped
 from annotator.models import Import, Item, Project
 from annotator.services import reserve
@@ -22,6 +23,8 @@ from annotator.services.import_matches import KnownItems
 from annotator.services.imports import opened
 
 ROWS_AT_ONCE = 2000
+# A workbook is read whole, at some hundreds of bytes a row.
+MOST_ROWS_OF_A_LIGHT_WORKBOOK = 100_000
 TITLES = ("label", "source", "confidence")
 
 Table = tuple[Import, dict[str, Any]]
@@ -43,6 +46,15 @@ def tables_of(project: Project, import_id: int | None = None) -> list[Table]:
 
 def _suffix(stored: dict[str, Any]) -> str:
     return PurePath(stored["name"]).suffix.lower()
+
+
+def is_heavy(project: Project, import_id: int | None) -> bool:
+    """Whether reading them again takes more memory than a web process may."""
+    return any(
+        origin.item_count > MOST_ROWS_OF_A_LIGHT_WORKBOOK
+        and own_sheet.SUFFIXES[_suffix(stored)].startswith(".xls")
+        for origin, stored in tables_of(project, import_id)
+    )
 
 
 def sheets_name(project: Project, import_id: int | None) -> str:
@@ -82,7 +94,7 @@ def _sheet(
         rows = chain(list(islice(reading.rows, 1)), reading.rows)  # Now it has chosen.
         cells = _added_cells(project, rows, known, predict)
         source = Source(as_cells, name, project.task, options)
-        addition = own_sheet.Addition(TITLES, cells, reading.choices)
+        addition = Addition(TITLES, cells, reading.choices)
         yield from own_sheet.write(source, addition, export)
 
 

@@ -10,9 +10,9 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.text import slugify
 
-from annotator.formats.export import chunked
+from annotator.formats.export import Export, chunked
 from annotator.formats.records import Record
-from annotator.formats.writing import WRITERS, Export
+from annotator.formats.writing import WRITERS
 from annotator.formats.zipping import zipped
 from annotator.models import Item, Job, Project
 from annotator.services import export_records as records
@@ -33,7 +33,7 @@ from annotator.services.export_predictions import (
     with_predictions,
 )
 from annotator.services.export_records import Entry
-from annotator.services.export_sheets import sheets_name, write_sheets
+from annotator.services.export_sheets import is_heavy, sheets_name, write_sheets
 from annotator.services.jobs import request_job
 from annotator.services.labels import label_names, name_key
 from modeling.types import Progress, ignore_progress
@@ -79,6 +79,14 @@ class Download:
             w.content_type for w in WRITERS.values() if self.name.endswith(w.suffix)
         )
         return next(types, "application/octet-stream")
+
+    @property
+    def needs_worker(self) -> bool:
+        options = self.options
+        is_sheet = options.format == OWN_SHEET
+        return options.needs_worker or (
+            is_sheet and is_heavy(self.project, options.origin)
+        )
 
     def chunks(self) -> Iterator[bytes]:
         project, options = self.project, self.options

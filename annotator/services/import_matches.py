@@ -1,6 +1,6 @@
 """Rows that a project already has, so that importing a file twice doubles nothing."""
 
-from collections import Counter, defaultdict
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
@@ -18,6 +18,8 @@ from annotator.services.items import NamedMark, marks_in, store_answers
 from annotator.services.labels import name_key
 
 IDS_AT_ONCE = 5000
+# So many items with one text are kept, or nearly every chunk would read them again.
+CROWD = 100
 
 Stored = tuple[int, str, dict[str, Any]]  # An item's id, the user's id, its metadata.
 
@@ -37,6 +39,8 @@ class KnownItems:
     def catch_up(self) -> None:
         """Start on another file, knowing the items that have been added meanwhile."""
         self._turns: Counter[int] = Counter()
+        self._crowded: dict[str, _Twins] = {}
+        self._crowds_read: set[tuple[int, int]] = set()
         new = self._items.filter(pk__gt=int(self._ids.max(initial=0)))
         values = chain.from_iterable(
             new.values_list("draw", "pk").iterator(IDS_AT_ONCE)
@@ -53,14 +57,12 @@ class KnownItems:
         firsts = np.searchsorted(self._draws, draws)
         lasts = np.searchsorted(self._draws, draws, side="right")
         runs = set(zip(firsts[firsts < lasts], lasts[firsts < lasts], strict=True))
-        likely = sorted(pk for a, b in runs for pk in self._ids[a:b].tolist())
-        twins: dict[str, _Twins] = defaultdict(_Twins)
-        for ids in batched(likely, IDS_AT_ONCE):
-            rows = Item.objects.filter(pk__in=ids).order_by("pk")
-            for text, pk, name, meta in rows.values_list(
-                "text", "pk", "external_id", "meta"
-            ):
-                twins[text].add(pk, name, meta)
+        crowds = {(a, b) for a, b in runs if b - a >= CROWD}
+        for a, b in crowds - self._crowds_read:
+            self._crowded |= _twins_among(self._ids[a:b].tolist())
+        self._crowds_read |= crowds
+        likely = [pk for a, b in runs - crowds for pk in self._ids[a:b].tolist()]
+        twins = ChainMap(_twins_among(likely), self._crowded)
         return [
             self._next_of(twins[r.text].same_as(r)) if r.text in twins else None
             for r in records
@@ -109,6 +111,15 @@ class _Twins:
                 if bool(external_id) == has_id and meta.keys() == keys:
                     index[_values(meta, shared)].append(pk)
         return self._indexes[has_id, keys, shared]
+
+
+def _twins_among(item_ids: list[int]) -> dict[str, _Twins]:
+    twins: dict[str, _Twins] = defaultdict(_Twins)
+    for ids in batched(sorted(item_ids), IDS_AT_ONCE):
+        rows = Item.objects.filter(pk__in=ids).order_by("pk")
+        for text, *stored in rows.values_list("text", "pk", "external_id", "meta"):
+            twins[text].add(*stored)
+    return dict(twins)
 
 
 def _values(meta: dict[str, Any], keys: tuple[str, ...]) -> tuple[str, ...]:

@@ -11,9 +11,9 @@ from annotator.services.versions import find_version, open_download
 
 def export_response(project: Project, options: ExportOptions) -> StreamingHttpResponse:
     """What the page, the API and the admin all send."""
-    if options.needs_worker:
-        raise Refused("The worker writes this export. Ask for it with POST exports/.")
     download = Download(project, options)
+    if download.needs_worker:
+        raise Refused("The worker writes this export. Ask for it with POST exports/.")
     return StreamingHttpResponse(
         download.chunks(),
         content_type=download.content_type,

@@ -16,9 +16,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from annotator.formats.export import Export
 from annotator.formats.reading import read_file
 from annotator.formats.records import Record, Span
-from annotator.formats.writing import WRITERS, Export
+from annotator.formats.writing import WRITERS
 from benchmarks import tools
 from benchmarks.texts import corpus, sheet
 from modeling.types import Task
@@ -102,7 +103,7 @@ def format_speed(format: str, task: Task) -> Figures:
     write(records[:1])  # Loads its libraries.
     seconds, data = timed(partial(write, records), time.process_time)
     figures = {"write_s": round(seconds * scale, 1)}
-    if format not in ("spacy", "register"):
+    if format not in ("spacy", "register", "text"):
         reading = read_file(io.BytesIO(data), name="rows" + writer.suffix, task=task)
         figures["read_s"] = round(
             timed(partial(list, reading.rows), time.process_time)[0] * scale, 1

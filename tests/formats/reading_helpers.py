@@ -4,10 +4,11 @@ import io
 import zipfile
 from dataclasses import dataclass
 
+from annotator.formats.export import Export
 from annotator.formats.options import Choices
 from annotator.formats.reading import ReadOptions, read_file
 from annotator.formats.records import FormatError, Record
-from annotator.formats.writing import WRITERS, Export
+from annotator.formats.writing import WRITERS
 from tests.shared_files import shared_file
 
 

@@ -22,7 +22,7 @@ texts = texts.filter(lambda text: text.replace("\ufeff", "").strip())
 names = texts.map(str.strip)
 words = names.map(lambda name: "_".join(name.split()))
 
-WRITE_ONLY = ("spacy", "register")
+WRITE_ONLY = ("spacy", "register", "text")
 ONE_WORD_LABELS = ("conll", "brat", "fasttext")
 LOSES_SPACING = ("conll", "fasttext")
 

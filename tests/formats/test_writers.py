@@ -1,11 +1,12 @@
 import io
 import json
+import tracemalloc
 import zipfile
 
 import openpyxl
 import pytest
 
-from annotator.formats import workbook
+from annotator.formats import docbin, workbook, zipping
 from annotator.formats.records import PAGE_BREAK, Record, Span
 from tests.formats.reading_helpers import read, write
 
@@ -143,6 +144,35 @@ def test_spacy_loads_categories():
     records = [Record("Late", labels=["late"]), Record("Bent", labels=["damage"])]
 
     assert spacy_docs(records, "classify")[0].cats == {"damage": 0.0, "late": 1.0}
+
+
+def test_spacy_loads_docs_that_were_written_a_few_at_a_time(monkeypatch):
+    monkeypatch.setattr(docbin, "DOCS_AT_ONCE", 2)
+    records = [
+        Record(f"To City{n}", f"r{n}", spans=[Span(3, 8, "LOC")]) for n in range(5)
+    ]
+
+    docs = spacy_docs(records, "spans")
+
+    assert [(doc.user_data["id"], doc.ents[0].text) for doc in docs] == [
+        (f"r{n}", f"City{n}") for n in range(5)
+    ]
+    assert spacy_docs([], "spans") == []
+
+
+def test_a_zip_of_many_files_holds_none_of_them_in_memory(monkeypatch, tmp_path):
+    monkeypatch.setattr(zipping, "IN_MEMORY_BYTES", 1000)
+    members = ((f"{n}.txt", [b"%d" % n]) for n in range(8000))
+
+    with (tmp_path / "a.zip").open("wb") as file:
+        tracemalloc.start()
+        file.writelines(zipping.zipped(members))
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+
+    assert peak < 1_500_000
+    with zipfile.ZipFile(tmp_path / "a.zip") as packed:
+        assert (len(packed.namelist()), packed.read("7999.txt")) == (8000, b"7999")
 
 
 def load_dataset(records, task, folder, **details):

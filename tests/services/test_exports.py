@@ -1,13 +1,19 @@
 import csv
 import io
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import openpyxl
 import pytest
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from openpyxl.chart import BarChart
+from openpyxl.styles import Font
 
+from annotator.formats.export import Export
+from annotator.formats.workbook import write_sheets
 from annotator.models import Answer, AnswerMark, Side, Source
-from annotator.services import export_records
+from annotator.services import export_records, export_sheets
 from annotator.services.errors import Refused
 from annotator.services.export_options import ExportOptions
 from annotator.services.exports import Download
@@ -21,6 +27,7 @@ from tests.file_helpers import (
     rows_in,
     unzipped,
 )
+from tests.formats.reading_helpers import zip_of
 
 pytestmark = pytest.mark.django_db
 
@@ -227,3 +234,81 @@ def test_a_format_that_loses_the_links_between_mentions_says_so(format, is_said)
     list(download.chunks())
 
     assert ("links between mentions" in " ".join(download.notes)) == is_said
+
+
+def test_a_workbook_keeps_its_chart_and_its_cells_that_only_have_a_style():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    sheet = book.create_sheet("Q&A")
+    for row in [(), ("text", "class"), ("Late <again>", "a & b"), ("Bent", "c")]:
+        sheet.append(row)
+    for address in "B2", "C3", "H3":
+        sheet[address].font = Font(bold=True)
+    sheet.merge_cells("A1:C1")
+    sheet.add_chart(BarChart())
+    book.save(file)
+    project = make_project()
+    import_file(project, file.getvalue(), "a.xlsx")
+
+    data = exported(project, "spreadsheet")
+
+    back = openpyxl.load_workbook(io.BytesIO(data))["Q&A"]
+    assert [row[:6] for row in back.values][1:] == [
+        ("text", "class", None, "label", "source", "confidence"),
+        ("Late <again>", "a & b", None, "a & b", "import", None),
+        ("Bent", "c", None, "c", "import", None),
+    ]
+    assert back["H3"].font.bold
+    before, after = unzipped(file.getvalue()), unzipped(data)
+    assert "xl/charts/chart1.xml" in after
+    changed = [name for name in before if before[name] != after[name]]
+    assert changed == ["xl/worksheets/sheet2.xml"]
+
+
+@pytest.mark.parametrize("block", [7, 100_000])
+def test_a_workbook_with_prefixes_and_no_addresses_gets_its_labels(block, monkeypatch):
+    monkeypatch.setattr("annotator.formats.export.CHUNK_BYTES", block)
+    rows = [["text", "class"], ["Late", "a"], ["Bent", "b"]]
+    parts = unzipped(b"".join(write_sheets([("Mine", rows)], Export("classify"))))
+    xml = re.sub(rb' r="\w+"', b"", parts[path := "xl/worksheets/sheet1.xml"])
+    parts[path] = re.sub(rb"</?", rb"\g<0>x:", xml).replace(b"xmlns=", b"xmlns:x=")
+    project = make_project()
+    import_file(project, zip_of(parts), "a.xlsx")
+
+    back = openpyxl.load_workbook(io.BytesIO(exported(project, "spreadsheet"))).active
+
+    assert [row[2] for row in back.values] == ["label", "a", "b"]
+    assert back["C1"].font.bold
+
+
+def test_a_large_workbook_is_left_to_the_worker_and_a_large_csv_is_not(monkeypatch):
+    monkeypatch.setattr(export_sheets, "MOST_ROWS_OF_A_LIGHT_WORKBOOK", 1)
+    project, options = make_project(), ExportOptions("spreadsheet")
+    import_file(project, "text\nOne\nTwo\n")
+    assert not Download(project, options).needs_worker
+
+    sheets = [("Mine", [["text"], ["Three"], ["Four"]])]
+    import_file(project, b"".join(write_sheets(sheets, Export("classify"))), "a.xlsx")
+
+    assert Download(project, options).needs_worker
+
+
+def test_many_rows_with_one_text_are_read_once_and_keep_their_labels(monkeypatch):
+    monkeypatch.setattr(export_sheets, "ROWS_AT_ONCE", 10)
+    labels = ["a", "b", "b"] * 50
+    project = make_project()
+    import_file(project, "text,class\n" + "".join(f"Yes,{x}\n" for x in labels))
+
+    with CaptureQueriesContext(connection) as queries:
+        rows = table(exported(project, "spreadsheet"))
+
+    assert [row[2] for row in rows[1:]] == labels
+    reading = 'SELECT "annotator_item"."text"'
+    assert sum(query["sql"].startswith(reading) for query in queries) == 1
+
+
+def test_the_filter_by_words_ignores_case_in_any_script_and_is_no_pattern():
+    project = make_project(["ÉMILE (1+1)", "Émile 11", "Other"])
+
+    rows = exported_rows(project, everything=True, contains="émile (1+")
+
+    assert [row["text"] for row in rows] == ["ÉMILE (1+1)"]

@@ -1,18 +1,19 @@
-"""The Celery app. Its only message says "there may be work on this queue"."""
+"""The Celery app. Its only message says "there may be work on this queue".
+
+With no `BROKER_URL`, messages stay inside each worker, which watches for jobs itself.
+"""
 
 import logging
 from concurrent.futures import ThreadPoolExecutor
 
 from celery import Celery
 from django.conf import settings
-from kombu.transport.sqlalchemy import Transport as DatabaseTransport
-from sqlalchemy import text
 
 logger = logging.getLogger(__name__)
 
 WORK_TASK = "annotator.work"
 
-app = Celery("handful", broker=settings.BROKER_URL)
+app = Celery("handful", broker=settings.BROKER_URL or "memory://")
 app.conf.update(
     broker_connection_max_retries=None,
     task_ignore_result=True,
@@ -22,8 +23,10 @@ app.conf.update(
     worker_prefetch_multiplier=1,
     worker_redirect_stdouts=False,
 )
-# As a transport option, this would be passed on to SQLAlchemy, which refuses it.
-DatabaseTransport.polling_interval = 0.1
+if not settings.BROKER_URL:
+    app.conf.broker_transport_options = {"polling_interval": 0.02}
+    # Or a message may wait 2 s, until Celery's loop acknowledges the one before.
+    app.conf.worker_prefetch_multiplier = 0
 
 _sender = ThreadPoolExecutor(max_workers=1, thread_name_prefix="broker")
 
@@ -39,15 +42,3 @@ def _send(queue: str) -> None:
     except Exception as error:
         # The job's row is saved, and the sweeper will send again.
         logger.warning("The broker cannot be reached: %s", error)
-
-
-def tidy(queues: list[str]) -> None:
-    """Create a database broker's tables, and drop the messages it has delivered."""
-    with app.connection_for_write() as connection:
-        if isinstance(connection.transport, DatabaseTransport):
-            channel = connection.default_channel
-            for queue in queues:
-                channel.queue_declare(queue)
-            channel.session.execute(text("DELETE FROM kombu_message WHERE NOT visible"))
-            channel.session.commit()
-            channel.session.close()

@@ -3,7 +3,7 @@
 import os
 import secrets
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 import environ
 from filelock import FileLock
@@ -120,9 +120,7 @@ DATABASES = {
     | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-BROKER_URL = env.str("BROKER_URL", default="") or (
-    f"sqla+sqlite:///{quote(str(DATA_DIR / 'broker.sqlite3'))}?timeout=30"
-)
+BROKER_URL = env.str("BROKER_URL", default="")
 
 MEDIA_ROOT = DATA_DIR / "files"
 _bucket = urlsplit(env.str("STORAGE_URL", default=""))

@@ -1,6 +1,6 @@
 """Break a working installation again and again, and see whether anything is lost.
 
-python -m benchmarks.faults [sqlite] [postgresql] [--faults N] [--seed N]
+python -m benchmarks.faults [SETUP ...] [--faults N] [--seed N]
 """
 
 import argparse
@@ -11,22 +11,23 @@ from pathlib import Path
 from random import Random
 
 from tests.faults.breaking import FAULTS
-from tests.faults.harness import run_faults
+from tests.faults.harness import faults_of, run_faults
+from tests.faults.site import SETUPS
 
 RESULTS = Path(__file__).resolve().parent / "results" / "faults"
 
 
-def schedule(count, seed):
-    """Each hundred has every kind in its share."""
-    rng = Random(seed)
-    hundred = [kind for kind, (_, share) in FAULTS.items() for _ in range(share)]
-    return [kind for _ in range(0, count, 100) for kind in rng.sample(hundred, 100)][
-        :count
-    ]
+def schedule(setup, count, seed):
+    """Each deck has every kind in its share."""
+    rng, kinds = Random(seed), []
+    deck = [kind for kind in faults_of(setup) for _ in range(FAULTS[kind][1])]
+    while len(kinds) < count:
+        kinds += rng.sample(deck, len(deck))
+    return kinds[:count]
 
 
-def measure(database, count, seed):
-    path = RESULTS / f"{database}.{count}.{seed}.json"
+def measure(setup, count, seed):
+    path = RESULTS / f"{setup}.{count}.{seed}.json"
     if path.exists():
         return json.loads(path.read_text())
     RESULTS.mkdir(parents=True, exist_ok=True)
@@ -34,11 +35,11 @@ def measure(database, count, seed):
 
     def note(kind):
         struck[kind] += 1
-        print(f"{database} {struck.total()}: {kind}", file=sys.stderr, flush=True)
+        print(f"{setup} {struck.total()}: {kind}", file=sys.stderr, flush=True)
 
     log = path.with_suffix(".log")
     outcome = run_faults(
-        database, schedule(count, seed), seed=seed, log=log, on_strike=note
+        setup, schedule(setup, count, seed), seed=seed, log=log, on_strike=note
     )
     figures = {"faults": struck, **outcome._asdict()}
     if not outcome.problems:
@@ -48,13 +49,13 @@ def measure(database, count, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("databases", nargs="*", default=["sqlite", "postgresql"])
-    parser.add_argument("--faults", type=int, default=100, help="on each database")
+    parser.add_argument("setups", nargs="*", default=SETUPS)
+    parser.add_argument("--faults", type=int, default=70, help="on each setup")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    runs = [measure(name, options.faults, options.seed) for name in options.databases]
+    runs = [measure(name, options.faults, options.seed) for name in options.setups]
     rows = {
-        "": options.databases,
+        "": options.setups,
         **{kind: [run["faults"].get(kind, 0) for run in runs] for kind in FAULTS},
         "Answers acknowledged": [run["answers"] for run in runs],
         "Requests turned away": [run["turned_away"] for run in runs],

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 from uuid import uuid4
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.shortcuts import get_object_or_404
@@ -163,9 +164,11 @@ def cancel_jobs(project: Project, kind: str) -> None:
 
 
 def wake(queue: str) -> None:
-    from annotator import broker  # Slow to import, and most commands never need it.
+    """With no broker, the workers find new jobs by themselves."""
+    if settings.BROKER_URL:
+        from annotator import broker  # Slow to import, and large.
 
-    broker.wake(queue)
+        broker.wake(queue)
 
 
 def is_under_way(project: Project, kind: str) -> bool:

@@ -1,49 +1,23 @@
-"""Recovery: a broker may lose a message, a worker may die, and a disk may fill."""
+"""Recovery: a worker may die, and a disk may fill."""
 
-import logging
-import time
 from datetime import datetime, timedelta
 from itertools import takewhile
 
-from django.db import IntegrityError, close_old_connections, transaction
+from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.models import Job, Worker
 from annotator.services.jobs import (
-    HEARTBEAT,
     PRESUMED_DEAD_AFTER,
-    kinds_on,
     request_job,
-    wake,
 )
-
-logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
 # After an outage the pauses double, and the tries end after about a day.
 FIRST_PAUSE, LONGEST_PAUSE = timedelta(seconds=2), timedelta(minutes=10)
 MAX_RETRIES = 150
 KEEP_FINISHED = timedelta(days=30)
-TIDY_EVERY = 1000  # Sweeps.
-
-
-def sweep_forever(queue: str) -> None:
-    from annotator import broker
-
-    sweeps = 0
-    while True:
-        try:
-            close_old_connections()
-            sweep(queue)
-            sweeps += 1
-            if sweeps % TIDY_EVERY == 0:
-                broker.tidy([queue])
-                long_ago = timezone.now() - KEEP_FINISHED
-                Job.objects.filter(finished_at__lt=long_ago).delete()
-        except Exception as error:
-            logger.warning("A sweep failed, and will be tried again: %s", error)
-        time.sleep(HEARTBEAT.total_seconds())
 
 
 def sweep(queue: str) -> None:
@@ -53,8 +27,10 @@ def sweep(queue: str) -> None:
         Worker.objects.get_or_create(queue=queue, defaults={"seen_at": timezone.now()})
     requeue_lost_jobs()
     retry_failed_jobs()
-    if Job.objects.filter(state=Job.State.QUEUED, kind__in=kinds_on(queue)).exists():
-        wake(queue)
+
+
+def forget_old_jobs() -> None:
+    Job.objects.filter(finished_at__lt=timezone.now() - KEEP_FINISHED).delete()
 
 
 def requeue_lost_jobs() -> None:

@@ -50,17 +50,10 @@ class Saboteur:
 
     def restart_broker(self):
         """It loses its messages, and a round is asked for while it is away."""
-        if broker := self.site.broker:
-            broker.stop()
-            self._train()
-            self._linger()
-            broker.start()
-            return
-        with self._locked("broker.sqlite3") as queue:
-            self._train()
-            self._linger()
-            queue.execute("DELETE FROM kombu_message")
-            queue.execute("COMMIT")
+        self.site.broker.stop()
+        self._train()
+        self._linger()
+        self.site.broker.start()
 
     def restart_database(self):
         """SQLite has no server, so a writer takes its lock and dies holding it."""
@@ -71,7 +64,7 @@ class Saboteur:
                 database.stop()
                 self._linger()
             return
-        with self._locked("handful.sqlite3") as writer:
+        with self._locked() as writer:
             writer.execute("DELETE FROM annotator_answermark")
             self._linger()
 
@@ -131,8 +124,9 @@ class Saboteur:
     def _linger(self):
         time.sleep(self.rng.uniform(0.2, 1.5))
 
-    def _locked(self, name):
-        writer = sqlite3.connect(self.site.data / name, 600, isolation_level=None)
+    def _locked(self):
+        path = self.site.data / "handful.sqlite3"
+        writer = sqlite3.connect(path, 600, isolation_level=None)
         writer.execute("BEGIN IMMEDIATE")
         return closing(writer)
 

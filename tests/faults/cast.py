@@ -14,14 +14,11 @@ def main():
     from django.core.management import call_command
     from django.test import Client
 
-    from annotator import broker
     from annotator.models import Role, User
     from annotator.services.accounts import create_token
-    from annotator.services.jobs import QUEUES
     from annotator.services.projects import create_project
 
     call_command("migrate", verbosity=0, skip_checks=True)
-    broker.tidy(QUEUES)
     lead = User.objects.create_superuser("lead")
     cast = {"lead": create_token(lead, "faults"), "projects": [], "people": []}
     for number in range(PROJECTS):

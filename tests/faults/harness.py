@@ -23,9 +23,14 @@ class Outcome(NamedTuple):
     problems: list[str]
 
 
-def run_faults(database, kinds, *, seed, log, on_strike=lambda kind: None):
+def faults_of(setup):
+    """With no Redis, there is no broker to restart."""
+    return [kind for kind in FAULTS if "redis" in setup or kind != "Broker restarted"]
+
+
+def run_faults(setup, kinds, *, seed, log, on_strike=lambda kind: None):
     """`kinds` are keys of `FAULTS`, in the order in which they strike."""
-    with running_site(database, log) as site:
+    with running_site(setup, log) as site:
         people = [Annotator(site, **person) for person in site.cast["people"]]
         saboteur = Saboteur(site, people, Random(seed))
         for project in site.cast["projects"]:

@@ -18,6 +18,7 @@ from tests.server import environment, wait_until
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 600  # Seconds. It only ends a hang.
 QUEUES = ["interactive", "rounds", "slow"]
+SETUPS = ["sqlite", "sqlite+redis", "postgresql+redis"]
 
 
 class Site:
@@ -29,7 +30,7 @@ class Site:
         self.turned_away = 0  # Requests that an outage failed.
         self.steady = threading.Lock()  # While it is held, nothing is restarted.
         (temporary := disk.folder / "tmp").mkdir()
-        servers = database and {"DATABASE_URL": database.url, "BROKER_URL": broker.url}
+        servers = {"DATABASE_URL": database, "BROKER_URL": broker}
         self._env = environment(
             self.data,
             TMPDIR=str(temporary),
@@ -38,7 +39,7 @@ class Site:
             HF_HUB_CACHE=str(temporary),
             HF_HUB_OFFLINE="1",
             OMP_NUM_THREADS="1",
-            **servers or {},
+            **{name: server.url for name, server in servers.items() if server},
         )
         self._commands = {
             "web": ["serve", "--no-workers", "--port", str(self.port)],
@@ -143,12 +144,13 @@ class Site:
 
 
 @contextmanager
-def running_site(database, log):
-    """`database` is "sqlite" or "postgresql". All processes write to the file `log`."""
+def running_site(setup, log):
+    """`setup` is one of `SETUPS`. All processes write to the file `log`."""
     with ExitStack() as stack:
         disk, server, broker = stack.enter_context(small_disk()), None, None
-        if database == "postgresql":
+        if "postgresql" in setup:
             server = stack.enter_context(daemons.postgresql(within=disk.folder))
+        if "redis" in setup:
             broker = stack.enter_context(daemons.redis())
         site = Site(disk, stack.enter_context(log.open("ab")), server, broker)
         stack.callback(site.close)

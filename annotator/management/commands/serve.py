@@ -61,7 +61,7 @@ class Command(HandfulCommand):
             if not no_workers:
                 children += [Child(["worker", q, "--until-input-ends"]) for q in QUEUES]
             reverse("sign-in")  # Loads every page while no child competes for a core.
-            with supervised(children, None if no_workers else _prepare_broker):
+            with supervised(children, None):
                 port = server.sockets[0].getsockname()[1]
                 self._announce(settings.PUBLIC_URL or f"http://{host}:{port}")
                 server.run()
@@ -95,9 +95,3 @@ def _listen(host: str, port: int) -> WebServer:
 def _sibling_of(server: WebServer) -> Child:
     descriptors = [each.fileno() for each in server.sockets]
     return Child(["serve", "--inherit", *map(str, descriptors)], descriptors)
-
-
-def _prepare_broker() -> None:
-    from annotator import broker  # Slow to import.
-
-    broker.tidy(QUEUES)  # Workers that start together would race to create its tables.

@@ -6,11 +6,12 @@ from argparse import ArgumentParser
 from importlib import import_module
 from typing import Any
 
+from django.conf import settings
+
 from annotator.management.base import HandfulCommand
 from annotator.management.processes import end_with_parent
 from annotator.services.jobs import INTERACTIVE, QUEUES, ROUNDS, SLOW
 from annotator.worker.housekeeping import keep_house_forever
-from annotator.worker.sweeper import sweep_forever
 from annotator.worker.turns import THREADS
 
 # Pages come first, then quick rounds, then whatever can wait.
@@ -31,12 +32,15 @@ class Command(HandfulCommand):
     def handle(self, queue: str, until_input_ends: bool, **options: Any) -> None:
         os.nice(NICENESS[queue])
         from annotator.worker.tasks import app
+        from annotator.worker.watches import sweep_forever, watch_forever
 
         # As root, say in a container, Celery warns of pickles. Our messages are JSON.
         warnings.filterwarnings("ignore", "You're running the worker with superuser")
         if until_input_ends:
             end_with_parent()
         threading.Thread(target=sweep_forever, args=[queue], daemon=True).start()
+        if not settings.BROKER_URL:
+            threading.Thread(target=watch_forever, args=[queue], daemon=True).start()
         threading.Thread(target=keep_house_forever, daemon=True).start()
         if queue == ROUNDS:  # So that the first round does not wait for torch.
             import_module("modeling.classifiers.learner")

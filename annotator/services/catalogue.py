@@ -1,17 +1,19 @@
-"""What never changes about a project's passages, kept by each process that searches."""
+"""What only imports change about the passages, kept by each process that searches."""
 
 import threading
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from django.db.models import Func, QuerySet, TextField
+from django.db.models import Func, Q, QuerySet, TextField
 from numpy.typing import NDArray
 
-from annotator.models import Import, Passage, Project
+from annotator.models import Import, Passage, Project, Side
 from annotator.services.caching import Latest
 from annotator.services.prepared import Prepared, Slot, fetch
 from annotator.services.search_indexes import CELLS, WORDS, Subject, cell, open_indexes
+from annotator.services.testsets import passages_of_test_set
 from modeling.search import folded_words
 from modeling.word_index import WordIndex
 
@@ -27,6 +29,12 @@ class Catalogue:
         self._opening = threading.Lock()  # Each key that is typed is a request.
         self.ids = ids_of(Passage.objects.filter(origin__in=imports))
         self.ids.sort()
+
+    @cached_property
+    def kept_for_scoring(self) -> Ids:
+        reserved = self._project.passages.filter(side=Side.RESERVED)
+        sides = reserved, passages_of_test_set(self._project)
+        return self.only(np.concatenate([ids_of(each) for each in sides]))
 
     def containing(self, phrase: str) -> Ids:
         words = folded_words(phrase)
@@ -75,7 +83,8 @@ def catalogue_of(project: Project) -> Catalogue:
 @Prepared
 def _published_imports(project: Slot) -> QuerySet[Import, tuple[Any, ...]]:
     imports = Import.objects.filter(project=project, published=True).order_by("pk")
-    return imports.values_list("pk", "created_at", "passage_count")
+    is_undone = Q(report__has_key="undone")
+    return imports.values_list("pk", "created_at", "passage_count", is_undone)
 
 
 class _Joined(Func):

@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import Exists, OuterRef
 from numpy.typing import NDArray
 
-from annotator.models import Answer, AnswerMark, Job, Passage, Project, Side, Source
+from annotator.models import Answer, AnswerMark, Job, Passage, Project, Source
 from annotator.models.items import DISPUTED
 from annotator.services.caching import Latest, Same
 from annotator.services.catalogue import Catalogue, Ids, catalogue_of, ids_of
@@ -20,7 +20,6 @@ from annotator.services.pool_files import (
     stored_duplicates,
     stored_predictions,
 )
-from annotator.services.testsets import passages_of_test_set
 from annotator.services.versions import find_version
 from modeling.search import terms_in
 
@@ -93,8 +92,7 @@ def _by_model(project: Project) -> Ids:
 
 
 def _reserved(project: Project) -> Ids:
-    sides = project.passages.filter(side=Side.RESERVED), passages_of_test_set(project)
-    return np.concatenate([ids_of(each) for each in sides])
+    return catalogue_of(project).kept_for_scoring
 
 
 STATES: dict[str, tuple[str, Callable[[Project], Ids]]] = {
@@ -162,7 +160,8 @@ def _conditions(project: Project, catalogue: Catalogue, query: Query) -> Iterato
         yield catalogue.with_value(*query.column)
     if query.state:
         ids = STATES[query.state][1](project)
-        yield ids if query.state == "unlabelled" else catalogue.only(ids)
+        is_part = query.state in ("unlabelled", "reserved")
+        yield ids if is_part else catalogue.only(ids)
     if query.label:
         labelled = Passage.objects.filter(final__marks__label=query.label)
         yield catalogue.only(ids_of(labelled))
@@ -205,9 +204,13 @@ def _predicted(predictions: Table, query: Query) -> Ids:
     wanted[wanted] = _firsts(passages[wanted])
     if not query.order:
         return passages[wanted]
-    sign = -1 if query.order == "surest" else 1
-    order = np.argsort(sign * confidence[wanted], kind="stable")
-    return passages[wanted][order]
+    # Sorting the pairs as numbers takes a third of the memory of `argsort`.
+    pairs = np.empty(wanted.sum(), dtype=[("passage", "<u4"), ("key", "<f4")])
+    pairs["passage"], pairs["key"] = passages[wanted], confidence[wanted]
+    if query.order == "surest":
+        np.invert(bits := pairs["key"].view("<u4"), out=bits)
+    pairs.view("<u8").sort()
+    return pairs["passage"]
 
 
 def _firsts(ids: Ids) -> NDArray[np.bool_]:

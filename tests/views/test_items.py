@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from annotator.models import Role, Side
 from annotator.samples import messages
 from annotator.services.encoders import want_encoder
+from annotator.services.exploring import Query, find_passages
 from annotator.services.jobs import INTERACTIVE, SLOW
 from annotator.services.labels import change_label
 from annotator.worker.runs import run_here, work_through
@@ -115,6 +116,28 @@ def test_filters_by_prediction_and_confidence(search, trained):
 
     assert {row["predicted"]["labels"][0] for row in rows["results"]} == {label.name}
     assert sure == sorted(sure, reverse=True) and sure[-1] >= 0.5
+
+
+@pytest.mark.parametrize(("order", "sign"), [("surest", -1), ("least_sure", 1)])
+def test_an_order_by_confidence_is_that_of_a_stable_sort(trained, order, sign):
+    found = find_passages(trained, Query(order=order))
+
+    rows = sorted(found.predictions.tolist(), key=lambda row: sign * row[2])
+    assert len(rows) > 20
+    assert found.ids.tolist() == [passage for passage, *_ in rows]
+
+
+def test_what_is_kept_for_scoring_follows_a_test_set_and_its_undo(texts):
+    project = make_project(numbered(3))
+    assert texts(project, state="reserved") == []
+
+    rows = [{"text": "tested", "labels": ["a"]}]
+    test_set = import_rows(project, rows, is_test_set=True)
+    assert texts(project, state="reserved") == ["tested"]
+
+    answer(test_set.passages.get(), make_user(project), "a")  # So the undo keeps it.
+    run_here(project, "undo-import", subject=test_set.pk)
+    assert texts(project, state="reserved") == []
 
 
 def test_a_reserved_item_shows_no_prediction(search, trained):

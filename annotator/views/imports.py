@@ -9,10 +9,13 @@ from django.views.decorators.http import require_POST
 from annotator.forms.imports import ColumnsForm, FileForm
 from annotator.models import Import, Role
 from annotator.services import imports as service
+from annotator.services import undoing
 from annotator.services.errors import Refused
 from annotator.services.import_previews import preview_import
 from annotator.views.base import PAGE_SIZE, ProjectRequest, project_view
 from annotator.views.downloads import left_out_response
+
+MOST_LISTS = 4  # So few text files are likelier lists, with an item on each line.
 
 
 @project_view(Role.LEAD)
@@ -31,18 +34,28 @@ def _receive(request: ProjectRequest) -> Import:
     files: list[Any] = request.FILES.getlist("files") or request.FILES.getlist("folder")
     if not files:
         raise Refused("Choose a file first.")
-    if "files" in request.FILES:
+    if "files" not in request.FILES:
+        name, paths = _folder_of(request, files)
+    elif _are_documents(files, request.project.task):
+        name, paths = f"{len(files)} text files", [file.name for file in files]
+    else:
         return service.receive_files(request.project, files, author=request.user)
-    # Django drops the folders from an upload's name, so the page sends them beside it.
-    paths = request.POST.get("paths", "").splitlines()
-    paths = (
-        paths if len(paths) == len(files) else [f"folder/{file.name}" for file in files]
-    )
-    members = [
-        (p.partition("/")[2], file) for p, file in zip(paths, files, strict=True)
-    ]
-    with service.bundled(paths[0].partition("/")[0] or "folder", members) as folder:
+    with service.bundled(name, list(zip(paths, files, strict=True))) as folder:
         return service.receive_files(request.project, [folder], author=request.user)
+
+
+def _are_documents(files: list[Any], task: str) -> bool:
+    """Text files that were picked together are read as a folder's are: each whole."""
+    fewest = 2 if task == "spans" else MOST_LISTS + 1
+    return len(files) >= fewest and all(f.name.lower().endswith(".txt") for f in files)
+
+
+def _folder_of(request: ProjectRequest, files: list[Any]) -> tuple[str, list[str]]:
+    """Django drops the folders from an upload's name, so the page sends them too."""
+    paths = request.POST.get("paths", "").splitlines()
+    if len(paths) != len(files):
+        return "folder", [file.name for file in files]
+    return paths[0].partition("/")[0] or "folder", [p.partition("/")[2] for p in paths]
 
 
 @project_view(Role.LEAD)
@@ -94,7 +107,7 @@ def _preview(request: ProjectRequest, origin: Import) -> HttpResponse:
 @require_POST
 def undo(request: ProjectRequest, import_id: int) -> HttpResponse:
     origin = get_object_or_404(request.project.imports, pk=import_id)
-    service.take_back(origin, by=request.user)
+    undoing.take_back(origin, by=request.user)
     if origin.published:
         return redirect("import", request.project.pk, origin.pk)
     return redirect("imports", request.project.pk)

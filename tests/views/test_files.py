@@ -129,3 +129,22 @@ def test_your_own_spreadsheet_is_offered_first_while_it_holds_every_item(
 
     import_file(project, "text\nThe parcel is late\n", "june.csv")
     assert first_format() == "jsonl"
+
+
+@pytest.mark.parametrize(
+    ("task", "files", "items"),
+    [("spans", 2, 2), ("classify", 5, 5), ("classify", 2, 4), ("spans", 1, 2)],
+)
+def test_text_files_picked_together_stay_whole_documents(client, task, files, items):
+    project = make_project(task=task)
+    client.force_login(make_user(project, Role.LEAD))
+    picked = [
+        SimpleUploadedFile(f"{n}.txt", f"Ruling {n}\nAppeal {n} fails.\n".encode())
+        for n in range(files)
+    ]
+
+    preview = client.post(f"/projects/{project.pk}/imports/", {"files": picked}).url
+    client.post(preview, {"start": "yes"})
+    finish(project)
+
+    assert project.items.count() == items

@@ -68,7 +68,7 @@ def why_no_score(project: Project) -> str:
         return (
             "This project is too small for a score. That takes random checks from "
             f"{MIN_DOCUMENTS} different texts, and it can spare {texts}. Import more "
-            f"texts, at least {4 * MIN_DOCUMENTS} in all, or a test set."
+            "texts, as only about one in four can be set aside, or a test set."
         )
     answered = reserve.scoring_passages(project)[:MIN_PASSAGES].count()
     if answered == MIN_PASSAGES:

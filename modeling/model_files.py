@@ -1,8 +1,11 @@
 """`model.json`, which says what a model's folder holds."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+
+from modeling.types import LabelText
 
 FORMAT = 1
 MANIFEST = "model.json"
@@ -29,9 +32,17 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 
 def encoder_of(manifest: dict[str, Any], offered: str | None) -> str:
-    """`offered` is the project's encoder, which a model with its own has no use for."""
+    """A model with its own encoder, or with none, has no use for the one `offered`."""
     stored = manifest["encoder"] or ""
     return offered if offered and stored and not manifest.get("own_encoder") else stored
+
+
+def describe_labels(labels: Sequence[LabelText]) -> list[dict[str, Any]]:
+    return [{"id": label.id, "name": label.name} for label in labels]
+
+
+def labels_of(manifest: dict[str, Any]) -> list[LabelText]:
+    return [LabelText(label["id"], label["name"]) for label in manifest["labels"]]
 
 
 def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:

@@ -29,6 +29,12 @@ class Mark(NamedTuple):
     start: int | None = None
     end: int | None = None
 
+    def overlaps(self, other: "Mark") -> bool:
+        """A mark on a whole passage overlaps every other."""
+        if self.end is None or other.end is None:
+            return True
+        return (self.start or 0) < other.end and (other.start or 0) < self.end
+
 
 Answers = Mapping[int, Sequence[Mark]]
 """Marks by pool row. An empty answer means "read, and nothing applies"."""
@@ -40,6 +46,15 @@ class LabelText(NamedTuple):
     id: int
     name: str = ""
     description: str = ""
+
+
+def with_known_labels(answers: Answers, labels: Sequence[LabelText]) -> Answers:
+    known = {label.id for label in labels}
+    return {
+        row: tuple(marks)
+        for row, marks in answers.items()
+        if all(mark.label in known for mark in marks)
+    }
 
 
 class Passage(NamedTuple):
@@ -58,6 +73,10 @@ class Passage(NamedTuple):
 class Pool:
     passages: Sequence[Passage]
     vectors: Vectors | None = None  # (passages, dimensions), once they are encoded
+
+    @property
+    def texts(self) -> list[str]:
+        return [passage.text for passage in self.passages]
 
     def take(self, rows: Sequence[int] | Rows) -> "Pool":
         vectors = None if self.vectors is None else self.vectors[list(rows)]

@@ -13,7 +13,6 @@ from modeling.learners import make_learner
 from modeling.methods import Method
 from modeling.simulation import Document, Split, f1_scores
 from modeling.toolbox.designs import DESIGNS
-from modeling.toolbox.readings import texts_of
 from modeling.types import LabelText, Mark, Pool
 
 RESULTS = ROOT / "benchmarks" / "results" / "toolbox"
@@ -100,7 +99,7 @@ class Trials:
 
 
 def _with_vectors(pool):
-    return Pool(pool.passages, cached_vectors(texts_of(pool), ENGLISH))
+    return Pool(pool.passages, cached_vectors(pool.texts, ENGLISH))
 
 
 def _some_of_each_class(answers, count):

@@ -24,6 +24,7 @@ from modeling.types import (
     Task,
     Vectors,
     ignore_progress,
+    with_known_labels,
 )
 
 MOST_INTERPOLATED = 1000
@@ -43,7 +44,7 @@ class AugmentedLearner:
         self.task, self.pool, self.encoder = task, pool, encoder
         keys = method.augmentation
         self.interpolations = [k for k in keys if AUGMENTATIONS[k].acts_on != "text"]
-        texts = [passage.text for passage in pool.passages]
+        texts = pool.texts
         self.supplies = {
             key: Supply(
                 key,
@@ -125,15 +126,6 @@ class AugmentedLearner:
         known = self._vectors | dict(zip(new, vectors, strict=True))
         self._vectors = {text: known[text] for text in texts}
         return Pool(passages, np.stack([known[text] for text in texts]))
-
-
-def with_known_labels(answers: Answers, labels: Sequence[LabelText]) -> Answers:
-    known = {label.id for label in labels}
-    return {
-        row: tuple(marks)
-        for row, marks in answers.items()
-        if all(mark.label in known for mark in marks)
-    }
 
 
 def agrees_with(

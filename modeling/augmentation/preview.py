@@ -15,7 +15,7 @@ from modeling.augmentation.augmenter import Labelled
 from modeling.augmentation.blending import blend, draw_recipes
 from modeling.augmentation.catalog import AUGMENTATIONS
 from modeling.augmentation.examples import Example
-from modeling.augmentation.learner import agrees_with, with_known_labels
+from modeling.augmentation.learner import agrees_with
 from modeling.classifiers.learner import ClassLearner
 from modeling.classifiers.model import Classifier
 from modeling.learners import make_learner
@@ -30,6 +30,7 @@ from modeling.types import (
     Progress,
     Task,
     ignore_progress,
+    with_known_labels,
 )
 from modeling.words import find_tokens
 
@@ -81,7 +82,7 @@ class Previewer:
         answers = with_known_labels(answers, labels)
         self.task, self.pool, self.labels, self.answers = task, pool, labels, answers
         self.encoder, self.method, self.seed = encoder, method, seed
-        self.texts = [passage.text for passage in pool.passages]
+        self.texts = pool.texts
         rng = np.random.default_rng(seed)
         rows = rng.permutation(sorted(answers))[: 2 * MOST_A_HALF].tolist()
         rows.sort(key=lambda row: sorted({mark.label for mark in answers[row]}))

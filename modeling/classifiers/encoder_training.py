@@ -9,7 +9,7 @@ from modeling.augmentation.perturbation import perturb
 from modeling.classifiers.class_vectors import SCALE
 from modeling.classifiers.learner import ClassLearner
 from modeling.classifiers.model import Classifier
-from modeling.encoders.precision import best_device, has_bfloat16
+from modeling.encoders.precision import best_device, mixed_precision
 from modeling.encoders.sentences import SentenceEncoder
 from modeling.types import Answers, Progress
 
@@ -67,7 +67,7 @@ def train_encoder(
         views = [
             perturb(learner.texts[row], rng, most_words=WORDS_A_VIEW) for row in batch
         ]
-        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
+        with mixed_precision(device):
             embedded = F.normalize(encoder.embed(views) - centre)
         logits = SCALE * embedded @ F.normalize(classes).T
         log_answers = logits[LABELLED_BATCH:].log_softmax(dim=-1)

@@ -1,12 +1,12 @@
 """The deeper tier: train the encoder itself, and keep it if it validates better."""
 
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from modeling import validation
 from modeling.classifiers.encoder_training import train_encoder
 from modeling.classifiers.learner import ClassLearner
 from modeling.classifiers.model import Classifier
@@ -23,15 +23,11 @@ from modeling.types import (
     ignore_progress,
 )
 
-HELD_OUT_ONE_IN = 5
 FEWEST_ANSWERS = 10
 # Both encoders are judged on a sample of a larger pool, to spare encoding all of it.
 MOST_UNLABELLED = 10_000
 MOST_LABELLED = 10_000
-RESAMPLES = 200
-WINNING_RESAMPLES = 0.8
-
-UNTRIED = Verdict(better=False, before=0.0, after=0.0)
+SHARE_OF_WINS = 0.8
 
 
 def fine_tune(
@@ -47,14 +43,12 @@ def fine_tune(
 ) -> Verdict:
     rng = np.random.default_rng(seed)
     pool, answers = _sample(pool, answers, rng)
-    texts = [passage.text for passage in pool.passages]
-    held_out = {row: answers[row] for row in answers if _is_held_out(texts[row])}
-    training = {row: answers[row] for row in answers if row not in held_out}
+    training, held_out = validation.hold_out(pool.passages, answers)
     if min(len(held_out), len(training)) < FEWEST_ANSWERS:
-        return UNTRIED
+        return validation.UNTRIED
     learner = ClassLearner(task, pool, encoder=encoder)
     if not (teacher := learner.fit(labels, training, seed=seed)):
-        return UNTRIED
+        return validation.UNTRIED
 
     source = encoder_folder(encoder)
     student = SentenceEncoder(source)
@@ -64,7 +58,7 @@ def fine_tune(
         student.network.save_pretrained(scratch)
         tuned = ClassLearner(task, Pool(pool.passages), encoder=scratch)
         if not (model := tuned.fit(labels, training, seed=seed)):
-            return UNTRIED
+            return validation.UNTRIED
         before = _count(learner, teacher, held_out)
         verdict = judge(before, _count(tuned, model, held_out), rng)
         if verdict.better:
@@ -73,21 +67,13 @@ def fine_tune(
 
 
 def judge(before: Counts, after: Counts, rng: np.random.Generator) -> Verdict:
-    """Better means better on most resamples of the items, not by the luck of a few.
-
-    before, after: (items, labels, 3).
-    """
     items = len(before)
-    resamples = rng.multinomial(items, np.full(items, 1 / items), RESAMPLES)
-    old, new = (macro_f1(np.tensordot(resamples, each, 1)) for each in (before, after))
-    scores = float(macro_f1(before.sum(axis=0))), float(macro_f1(after.sum(axis=0)))
-    better = scores[1] > scores[0] and (new > old).mean() >= WINNING_RESAMPLES
-    return Verdict(bool(better), *scores)
-
-
-def _is_held_out(text: str) -> bool:
-    """By hash, so that no earlier tuning has trained on what this one holds out."""
-    return zlib.crc32(text.encode()) % HELD_OUT_ONE_IN == 0
+    resamples = rng.multinomial(items, np.full(items, 1 / items), validation.RESAMPLES)
+    verdict = validation.judge(
+        before, after, macro_f1, resamples, share_of_wins=SHARE_OF_WINS
+    )
+    # A resample may lack a rare label, so it can win where the whole sample does not.
+    return verdict._replace(better=verdict.better and verdict.after > verdict.before)
 
 
 def _count(learner: ClassLearner, model: Classifier, answers: Answers) -> Counts:

@@ -26,6 +26,7 @@ from modeling.classifiers.relation import Relation
 from modeling.classifiers.settings import Settings
 from modeling.classifiers.space import Points
 from modeling.classifiers.survey import Survey
+from modeling.selection.uncertainty import chance_of_new_class
 from modeling.types import Rows, Vectors
 
 SAMPLE = 4096
@@ -191,13 +192,12 @@ def _lifts(probabilities: Vectors, targets: Vectors) -> Vectors:
 
 
 def _undiscovered(targets: Vectors, trust: Vectors) -> float:
-    """Good and Turing's estimate: the share of answers alone in their class.
-
-    A class with a trusted name needs no discovering.
-    """
-    counts = targets.sum(axis=0)
-    unnamed = 1 - trust.sum() / len(counts)
-    return float(unnamed * ((counts == 1).sum() + 1) / (counts.sum() + 1))
+    """A class with a trusted name needs no discovering."""
+    unnamed = 1 - trust.sum() / targets.shape[1]
+    sizes = np.r_[
+        targets.sum(axis=0), 1
+    ]  # As if one more answer had been of a new one.
+    return float(unnamed * chance_of_new_class(sizes, sizes.sum()))
 
 
 def _fewest_labels(targets: Vectors) -> float:

@@ -56,7 +56,7 @@ class ClassLearner:
         self.encoder = encoder
         self.settings = settings
         self.outcome = OUTCOMES[task]
-        self.texts = [passage.text for passage in pool.passages]
+        self.texts = pool.texts
         self._placed_names: tuple[list[str], Points] | None = None
 
     @cached_property
@@ -162,7 +162,7 @@ class ClassLearner:
         targets: Vectors,
         seed: int,
     ) -> Iterator[tuple[Points, Vectors]]:
-        if texts := [passage.text for passage in extras.pool.passages]:
+        if texts := extras.pool.texts:
             points = self.survey.space.place(
                 texts, vectors_of(extras.pool, self.encoder)
             )

@@ -12,7 +12,13 @@ from modeling.classifiers.outcomes import OUTCOMES
 from modeling.classifiers.profiles import Profiles
 from modeling.classifiers.space import Points, Space
 from modeling.classifiers.storage import load_arrays, save_arrays
-from modeling.model_files import read_manifest, write_manifest
+from modeling.model_files import (
+    describe_labels,
+    encoder_of,
+    labels_of,
+    read_manifest,
+    write_manifest,
+)
 from modeling.types import Guess, LabelText, Mark, Pool, Prediction, Task, Vectors
 
 GUESSES = 5
@@ -32,7 +38,7 @@ def encode(texts: Sequence[str], encoder: str | None) -> Vectors | None:
 def vectors_of(pool: Pool, encoder: str | None) -> Vectors | None:
     if encoder and pool.vectors is not None:
         return pool.vectors
-    return encode([passage.text for passage in pool.passages], encoder)
+    return encode(pool.texts, encoder)
 
 
 def prediction_of(
@@ -69,7 +75,7 @@ class Classifier:
         rows = range(len(pool.passages))
         for start in rows[::TEXTS_AT_ONCE]:
             part = pool.take(rows[start : start + TEXTS_AT_ONCE])
-            texts = [passage.text for passage in part.passages]
+            texts = part.texts
             points = self.space.place(texts, vectors_of(part, self.encoder))
             predictions += self.predict_placed(points, texts)
         return predictions
@@ -86,7 +92,7 @@ class Classifier:
 
     def save(self, folder: Path) -> None:
         save_arrays(self.space, self.head, self.profiles, folder / ARRAYS)
-        labels = [{"id": label.id, "name": label.name} for label in self.labels]
+        labels = describe_labels(self.labels)
         write_manifest(
             folder, {"task": self.task, "encoder": self.encoder, "labels": labels}
         )
@@ -96,7 +102,6 @@ class Classifier:
         manifest = read_manifest(folder)
         task = manifest["task"]
         space, head, profiles = load_arrays(folder / ARRAYS, OUTCOMES[task])
-        labels = [LabelText(label["id"], label["name"]) for label in manifest["labels"]]
-        # A model of words alone has no use for an encoder, whichever is offered.
-        encoder = manifest["encoder"] and (encoder or manifest["encoder"])
+        labels = labels_of(manifest)
+        encoder = encoder_of(manifest, encoder) or None
         return cls(task, encoder, labels, space, head, profiles)

@@ -14,6 +14,11 @@ def has_bfloat16(device: torch.device) -> bool:
     return torch.cpu._is_avx512_bf16_supported()
 
 
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """For training, where the weights stay in float32."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
+
+
 def accelerate(network: nn.Module) -> nn.Module:
     """Convert in place, for inference only."""
     device = best_device()

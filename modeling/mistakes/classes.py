@@ -63,7 +63,7 @@ def judge_labels(
 
 def _leave_each_out(pool: Pool, targets: Vectors) -> tuple[Vectors, Vectors, Rows]:
     """Return (answers, classes, 2) of evidence, the classes' means, and neighbours."""
-    found = survey_pool([passage.text for passage in pool.passages], pool.vectors)
+    found = survey_pool(pool.texts, pool.vectors)
     plain = found.points.plain
     _, regressed = regress(
         Kernel(found.word_share, smoothing=0.0),

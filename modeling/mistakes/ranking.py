@@ -11,6 +11,7 @@ from modeling.types import (
     Progress,
     Task,
     ignore_progress,
+    with_known_labels,
 )
 
 FEWEST_ANSWERS = 10
@@ -32,10 +33,7 @@ def rank_mistakes(
     progress: Progress = ignore_progress,
 ) -> list[Doubt]:
     """The likeliest mistake first. Answers with other labels are not judged."""
-    known = {label.id for label in labels}
-    rows = [
-        row for row in sorted(answers) if all(m.label in known for m in answers[row])
-    ]
+    rows = sorted(with_known_labels(answers, labels))
     if len(rows) < FEWEST_ANSWERS:
         return []
     answered, given = pool.take(rows), [answers[row] for row in rows]

@@ -46,7 +46,7 @@ def judge_spans(
 def _replace(marks: Sequence[Mark], guess: Guess) -> tuple[float, list[Mark]]:
     """How probably the guess beats the spans it overlaps, and the answer with it."""
     mark, chance = guess
-    rivals = [other for other in marks if _overlap(mark, other)]
+    rivals = [other for other in marks if mark.overlaps(other)]
     same_edges = all(other[1:] == mark[1:] for other in rivals)
     even = EVEN_ODDS if same_edges else EVEN_ODDS_ON_EDGES
     kept = [other for other in marks if other not in rivals]
@@ -54,12 +54,8 @@ def _replace(marks: Sequence[Mark], guess: Guess) -> tuple[float, list[Mark]]:
 
 
 def _unseen(marks: Sequence[Mark], guesses: Sequence[Guess]) -> list[Mark]:
-    return [m for m in marks if not any(_overlap(m, guess.mark) for guess in guesses)]
+    return [m for m in marks if not any(m.overlaps(guess.mark) for guess in guesses)]
 
 
 def _by_label(answers: Iterable[Sequence[Mark]]) -> Counter[int]:
     return Counter(mark.label for marks in answers for mark in marks)
-
-
-def _overlap(one: Mark, other: Mark) -> bool:
-    return (one.start or 0) < (other.end or 0) and (other.start or 0) < (one.end or 0)

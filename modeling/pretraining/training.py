@@ -11,7 +11,7 @@ import torch.nn.functional as F
 from safetensors.torch import load_file, save_file
 
 from modeling.encoders.files import copy_encoder, encoder_folder
-from modeling.encoders.precision import best_device, has_bfloat16
+from modeling.encoders.precision import best_device, mixed_precision
 from modeling.encoders.sentences import load_encoder
 from modeling.pretraining.corpus import Chunk, Corpus
 from modeling.pretraining.examples import Examples, make_examples
@@ -196,8 +196,7 @@ class Pretrainer:
         follower["lr"] = share * HEAD_RATE
 
     def _guess(self, examples: Examples) -> Guesses:
-        device = self._device
-        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
+        with mixed_precision(self._device):
             return self._network(examples)
 
 

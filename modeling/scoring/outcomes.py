@@ -40,17 +40,11 @@ def compare(truth: Collection[Mark], predicted: Collection[Mark]) -> list[Outcom
     return outcomes + [Outcome(Kind.SPURIOUS, None, mark) for mark in found]
 
 
-def _overlap(one: Mark, other: Mark) -> bool:
-    if one.end is None or other.end is None:
-        return True
-    return (one.start or 0) < other.end and (other.start or 0) < one.end
-
-
 _MATCHES: list[tuple[Kind, Callable[[Mark, Mark], bool]]] = [
     (Kind.RIGHT, lambda one, other: one == other),
     (
         Kind.WRONG_EDGE,
-        lambda one, other: one.label == other.label and _overlap(one, other),
+        lambda one, other: one.label == other.label and one.overlaps(other),
     ),
-    (Kind.WRONG_LABEL, _overlap),
+    (Kind.WRONG_LABEL, Mark.overlaps),
 ]

@@ -1,6 +1,7 @@
 """How much each item's answer would tell. Probabilities are (items, classes)."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from modeling.types import Vectors
 
@@ -34,3 +35,8 @@ def doubt_between_classes(probabilities: Vectors, *, power: float) -> Vectors:
 
 def doubt_about_each_label(probabilities: Vectors, *, power: float) -> Vectors:
     return (probabilities * (1 - probabilities)) @ rarity(probabilities, power=power)
+
+
+def chance_of_new_class(sizes: NDArray[np.number], answers: float) -> np.float64:
+    """The share of the answers that are alone in their class (Good 1953)."""
+    return (sizes == 1).sum() / np.float64(max(1, answers))

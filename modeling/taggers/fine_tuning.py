@@ -3,15 +3,15 @@
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from zlib import crc32
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import nn
 
-from modeling.encoders.files import WEIGHTS, copy_encoder, encoder_folder
-from modeling.encoders.precision import best_device, has_bfloat16
+from modeling import validation
+from modeling.encoders.files import copy_encoder, encoder_folder
+from modeling.encoders.precision import best_device, mixed_precision
 from modeling.encoders.tokens import TokenEncoder
 from modeling.metrics import Counts, count_matches, micro_f1
 from modeling.taggers.learner import SpanLearner, training_rows
@@ -28,10 +28,7 @@ from modeling.types import (
     ignore_progress,
 )
 
-HELD_OUT_ONE_IN = 5
 FEWEST_HELD_OUT_SPANS = 20
-# A few held-out answers give a noisy score, so a gain has to survive resampling them.
-RESAMPLES = 200
 SHARE_OF_WINS = 0.9
 
 EPOCHS = 3
@@ -57,40 +54,36 @@ def fine_tune(
     nothing is trained and both scores are 0.
     """
     rows = training_rows(pool.passages, answers)
-    # By text, so duplicates fall on one side, and an encoder tuned before never saw it.
-    held_out = {
-        row: answers[row]
-        for row in rows
-        if crc32(pool.passages[row].text.encode()) % HELD_OUT_ONE_IN == 0
-    }
-    training = {row: answers[row] for row in rows if row not in held_out}
+    training, held_out = validation.hold_out(
+        pool.passages, {row: answers[row] for row in rows}
+    )
     if sum(map(len, held_out.values())) < FEWEST_HELD_OUT_SPANS:
-        return Verdict(False, 0.0, 0.0)
+        return validation.UNTRIED
     tagger = SpanLearner(pool, encoder=encoder).fit(labels, training, seed=seed)
     if tagger is None:
-        return Verdict(False, 0.0, 0.0)
+        return validation.UNTRIED
     before = _count(tagger, pool, labels, held_out)
     source = encoder_folder(encoder)
     with tempfile.TemporaryDirectory() as trial:
-        _save(
-            _tune(source, tagger, pool, training, seed, progress), source, Path(trial)
-        )
+        tuned = _tune(source, tagger, pool, training, seed, progress)
+        copy_encoder(source, Path(trial), weights=False)
+        tuned.network.to("cpu", torch.bfloat16).save_pretrained(trial)
+        del tuned  # The next tagger opens a copy of its own.
         tagger = SpanLearner(pool, encoder=trial).fit(labels, training, seed=seed)
         after = _count(tagger, pool, labels, held_out) if tagger else before
-        if better := share_of_wins(before, after, seed=seed) >= SHARE_OF_WINS:
+        verdict = judge(before, after, np.random.default_rng(seed))
+        if verdict.better:
             copy_encoder(Path(trial), folder)
-    return Verdict(better, *(float(micro_f1(c.sum(axis=0))) for c in (before, after)))
+    return verdict
 
 
-def share_of_wins(before: Counts, after: Counts, *, seed: int) -> float:
-    """A paired bootstrap of micro-F1. Counts are (passages, labels, 3)."""
-    draws = np.random.default_rng(seed).integers(
-        len(before), size=(RESAMPLES, len(before))
+def judge(before: Counts, after: Counts, rng: np.random.Generator) -> Verdict:
+    passages = len(before)
+    drawn = rng.integers(passages, size=(validation.RESAMPLES, passages))
+    resamples = np.array([np.bincount(rows, minlength=passages) for rows in drawn])
+    return validation.judge(
+        before, after, micro_f1, resamples, share_of_wins=SHARE_OF_WINS
     )
-    wins = [
-        micro_f1(after[d].sum(axis=0)) > micro_f1(before[d].sum(axis=0)) for d in draws
-    ]
-    return float(np.mean(wins))
 
 
 def _tune(
@@ -126,7 +119,7 @@ def _tune(
         passages, readings, tags = zip(
             *(examples[n] for n in next(batches)), strict=True
         )
-        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
+        with mixed_precision(device):
             vectors = torch.cat(encoder.embed(passages)).cpu()
         sizes = [len(reading) for reading in readings]
         logits = network(
@@ -153,13 +146,6 @@ def _upper_layers(network: nn.Module) -> list[nn.Parameter]:
     )
     network.requires_grad_(False)
     return list(layers[len(layers) // 3 :].requires_grad_(True).parameters())
-
-
-def _save(encoder: TokenEncoder, source: Path, folder: Path) -> None:
-    copy_encoder(source, folder)
-    for weights in folder.glob(f"{WEIGHTS}*"):
-        weights.unlink()
-    encoder.network.to("cpu", torch.bfloat16).save_pretrained(folder)
 
 
 def _count(

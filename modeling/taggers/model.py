@@ -9,7 +9,13 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file, save_file
 
-from modeling.model_files import read_manifest, write_manifest
+from modeling.model_files import (
+    describe_labels,
+    encoder_of,
+    labels_of,
+    read_manifest,
+    write_manifest,
+)
 from modeling.taggers.network import TagNetwork
 from modeling.taggers.reading import PASSAGES_AT_ONCE, Ranges, Reading, read, to_mark
 from modeling.taggers.repeats import share_among_repeats
@@ -58,7 +64,7 @@ class Tagger:
 
     def save(self, folder: Path) -> None:
         save_file(self.network.state_dict(), folder / WEIGHTS)
-        labels = [{"id": label.id, "name": label.name} for label in self.labels]
+        labels = describe_labels(self.labels)
         write_manifest(
             folder, {"task": "spans", "encoder": self.encoder, "labels": labels}
         )
@@ -67,7 +73,7 @@ class Tagger:
     def load(cls, folder: Path, *, encoder: str | None = None) -> "Tagger":
         """`encoder` replaces the stored name, if the tagger was trained with one."""
         manifest = read_manifest(folder)
-        labels = [LabelText(label["id"], label["name"]) for label in manifest["labels"]]
+        labels = labels_of(manifest)
         weights = load_file(folder / WEIGHTS)
         network = TagNetwork(
             kinds=len(labels),
@@ -75,8 +81,7 @@ class Tagger:
             features=len(weights["vocabulary"]),
         )
         network.load_state_dict(weights)
-        stored = manifest["encoder"]
-        return cls(network.eval(), labels, stored and (encoder or stored))
+        return cls(network.eval(), labels, encoder_of(manifest, encoder) or None)
 
     def _read_and_weigh(
         self, passages: Sequence[Passage]

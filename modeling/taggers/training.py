@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from modeling.augmentation.mentions import Replacer
-from modeling.encoders.precision import has_bfloat16
+from modeling.encoders.precision import mixed_precision
 from modeling.taggers.network import Noise, TagNetwork
 from modeling.taggers.reading import Reading
 from modeling.taggers.settings import Settings
@@ -89,7 +89,7 @@ def train(
     learns_unlabelled = unlabelled and (settings.consistency or settings.self_training)
 
     def next_loss(done: float) -> Tensor:
-        with torch.autocast("cpu", enabled=has_bfloat16(torch.device("cpu"))):
+        with mixed_precision(torch.device("cpu")):
             if learns_unlabelled and done > UNLABELLED_FROM:
                 return next(supervised) + next(unsupervised)
             return next(supervised)

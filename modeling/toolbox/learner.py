@@ -13,6 +13,7 @@ from modeling.classifiers.outcomes import OUTCOMES
 from modeling.classifiers.settings import DEFAULTS
 from modeling.methods import Method
 from modeling.selection.coverage import cover, shortlist_of
+from modeling.selection.uncertainty import chance_of_new_class
 from modeling.toolbox.designs import DESIGNS, TERMS
 from modeling.toolbox.model import ToolboxModel, probabilities_of
 from modeling.toolbox.regression import fit_regression
@@ -120,7 +121,6 @@ class ToolboxLearner:
 
 
 def _undiscovered(answers: Answers) -> float:
-    """The chance that the next item has a new label: Good 1953."""
     labels = [mark.label for marks in answers.values() for mark in marks]
     _, counts = np.unique(labels, return_counts=True)
-    return float((counts == 1).sum() / max(1, len(answers)))
+    return float(chance_of_new_class(counts, len(answers)))

@@ -11,7 +11,13 @@ from torch import Tensor
 
 from modeling.classifiers.model import prediction_of
 from modeling.classifiers.outcomes import OUTCOMES
-from modeling.model_files import encoder_of, read_manifest, write_manifest
+from modeling.model_files import (
+    describe_labels,
+    encoder_of,
+    labels_of,
+    read_manifest,
+    write_manifest,
+)
 from modeling.toolbox.designs import DESIGNS
 from modeling.toolbox.network import Network, Reader
 from modeling.toolbox.shelf import read_in_parts
@@ -57,7 +63,7 @@ class ToolboxModel:
             "model": self.design,
             "encoder": self.reader.encoder,
             "own_encoder": self.own_encoder,
-            "labels": [{"id": label.id, "name": label.name} for label in self.labels],
+            "labels": describe_labels(self.labels),
             "thresholds": self.thresholds.tolist(),
             "reader": self.reader.save(folder),
         }
@@ -75,7 +81,7 @@ class ToolboxModel:
         return cls(
             task,
             manifest["model"],
-            [LabelText(label["id"], label["name"]) for label in manifest["labels"]],
+            labels_of(manifest),
             reader,
             network,
             thresholds,

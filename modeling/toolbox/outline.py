@@ -8,7 +8,7 @@ import regex
 import sentencex
 from numpy.typing import NDArray
 
-from modeling.toolbox.readings import DOCUMENT, PARAGRAPH, SENTENCE, Reading, texts_of
+from modeling.toolbox.readings import DOCUMENT, PARAGRAPH, SENTENCE, Reading
 from modeling.types import Pool
 
 # Attention is quadratic in each of these. A longer sentence or paragraph is cut up.
@@ -26,7 +26,7 @@ def read_by_sentence(
     pool: Pool, leaves_of: Callable[[list[str]], Sequence[Leaves]]
 ) -> list[Reading]:
     """`leaves_of` gives at least one leaf for each of a list of sentences."""
-    outlines = [_outline(text) for text in texts_of(pool)]
+    outlines = [_outline(text) for text in pool.texts]
     leaves = iter(leaves_of([text for outline in outlines for _, text in outline]))
     return [
         _reading([number for number, _ in outline], list(islice(leaves, len(outline))))

@@ -44,13 +44,9 @@ class Layout(NamedTuple):
         return np.diff(_firsts(groups), append=len(groups))
 
 
-def texts_of(pool: Pool) -> list[str]:
-    return [passage.text for passage in pool.passages]
-
-
 def sample_of(pool: Pool, characters: int) -> list[str]:
     """Texts drawn from all over the pool, until they hold that many characters."""
-    texts = texts_of(pool)
+    texts = pool.texts
     order = np.random.default_rng(0).permutation(len(texts))
     totals = np.cumsum([len(texts[row]) for row in order])
     taken = order[: totals.searchsorted(characters) + 1]

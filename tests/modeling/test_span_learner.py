@@ -8,7 +8,7 @@ import regex
 from modeling.encoders.catalog import ENGLISH
 from modeling.loop import run_round
 from modeling.taggers import fine_tuning, learner, sampling
-from modeling.taggers.fine_tuning import fine_tune, share_of_wins
+from modeling.taggers.fine_tuning import fine_tune, judge
 from modeling.taggers.learner import SpanLearner, training_rows
 from modeling.taggers.model import Tagger
 from modeling.taggers.sampling import RotatingSample
@@ -285,5 +285,5 @@ def test_one_lucky_passage_is_no_sure_gain_but_ten_are():
     before, lucky, better = (
         np.array([right] * n + [missed] * (40 - n)) for n in (20, 21, 30)
     )
-    assert share_of_wins(before, lucky, seed=0) < fine_tuning.SHARE_OF_WINS
-    assert share_of_wins(before, better, seed=0) >= fine_tuning.SHARE_OF_WINS
+    assert not judge(before, lucky, np.random.default_rng(0)).better
+    assert judge(before, better, np.random.default_rng(0)).better

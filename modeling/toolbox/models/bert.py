@@ -12,8 +12,8 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 
 from modeling.encoders.files import encoder_folder
-from modeling.encoders.opening import open_encoder
-from modeling.encoders.precision import has_bfloat16
+from modeling.encoders.opening import BUILDING, open_encoder
+from modeling.encoders.precision import mixed_precision
 from modeling.methods import Method
 from modeling.toolbox.network import Batch, Embedder, Reader
 from modeling.toolbox.outline import read_by_sentence
@@ -49,7 +49,7 @@ class Bert(Embedder):
         order = np.argsort(sizes, kind="stable")
         parts = min(len(texts) // TEXTS_AT_ONCE, sizes.sum() // MOST_TOKENS) or 1
         device = ends.device
-        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
+        with mixed_precision(device):
             means = [
                 self._means([texts[row] for row in rows])
                 for rows in np.array_split(order, parts)
@@ -96,7 +96,8 @@ class BertReader(Reader):
     @classmethod
     def load(cls, folder: Path, encoder: str, settings: dict[str, Any]) -> Self:
         config = AutoConfig.for_model(**settings)
-        network = AutoModel.from_config(config, trust_remote_code=False)
+        with BUILDING:
+            network = AutoModel.from_config(config, trust_remote_code=False)
         return cls(Tokenizer.from_file(str(folder / TOKENIZER)), network.float())
 
     def _token_ids(self, texts: list[str]) -> list[np.ndarray]:

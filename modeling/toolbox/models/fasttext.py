@@ -17,7 +17,7 @@ from modeling.classifiers.arrays import unit
 from modeling.methods import Method
 from modeling.toolbox.models.vectors import one_leaf_each
 from modeling.toolbox.network import Batch, Embedder, Reader
-from modeling.toolbox.readings import Reading, sample_of, texts_of
+from modeling.toolbox.readings import Reading, sample_of
 from modeling.toolbox.vector_files import read_vector_file, words_in
 from modeling.types import Pool, Vectors
 
@@ -58,7 +58,7 @@ class FastTextReader(Reader):
         return cls(np.array(_hashes(words), np.int64), unit(table).astype(np.float16))
 
     def read(self, pool: Pool) -> list[Reading]:
-        return one_leaf_each(np.stack([self._mean(text) for text in texts_of(pool)]))
+        return one_leaf_each(np.stack([self._mean(text) for text in pool.texts]))
 
     def embedder(self) -> Embedder:
         return Unchanged(self.table.shape[1])

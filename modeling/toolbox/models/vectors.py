@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from modeling.encoders.sentences import load_encoder
 from modeling.methods import Method
 from modeling.toolbox.network import Batch, Embedder, Reader
-from modeling.toolbox.readings import Reading, texts_of
+from modeling.toolbox.readings import Reading
 from modeling.types import Pool, Vectors
 
 HIDDEN = 128
@@ -53,7 +53,7 @@ class VectorReader(Reader):
     def read(self, pool: Pool) -> list[Reading]:
         if pool.vectors is not None:
             return one_leaf_each(pool.vectors)
-        return one_leaf_each(load_encoder(self.encoder).encode(texts_of(pool)))
+        return one_leaf_each(load_encoder(self.encoder).encode(pool.texts))
 
     def embedder(self) -> Embedder:
         return Adapter(self.width)

@@ -10,7 +10,7 @@ from modeling.augmentation.back_translation import BackTranslator
 from modeling.augmentation.examples import Example
 from modeling.augmentation.tfidf import TfidfReplacer
 from modeling.losses import confident_loss
-from modeling.toolbox.readings import Reading, texts_of
+from modeling.toolbox.readings import Reading
 from modeling.toolbox.steps import Step, Term
 from modeling.types import Passage, Pool
 
@@ -43,7 +43,7 @@ class Uda(Term):
         shelf = self.shelf
         openings = [
             Example(text).opening(OPENING_CHARACTERS).text
-            for text in texts_of(shelf.pool.take(shelf.sample))
+            for text in shelf.pool.take(shelf.sample).texts
         ]
         count = np.cumsum([len(text) for text in openings]).searchsorted(
             self.characters
@@ -57,7 +57,7 @@ class UdaByReplacement(Uda):
     characters = 200_000
 
     def rewrite(self, texts: list[str], rng: np.random.Generator) -> list[str]:
-        replacer = TfidfReplacer(texts_of(self.shelf.pool))
+        replacer = TfidfReplacer(self.shelf.pool.texts)
         return [replacer.replace(text, rng) for text in texts]
 
 
@@ -65,5 +65,5 @@ class UdaByTranslation(Uda):
     characters = 30_000
 
     def rewrite(self, texts: list[str], rng: np.random.Generator) -> list[str]:
-        translator = BackTranslator(texts_of(self.shelf.pool), self.method)
+        translator = BackTranslator(self.shelf.pool.texts, self.method)
         return translator.paraphrase(texts, rng)

@@ -7,7 +7,6 @@ from annotator.services.encoders import is_tuned
 from annotator.services.labels import label_texts
 from annotator.services.methods import with_options
 from annotator.worker.encoders import local_encoder
-from annotator.worker.rounds import training_answers
 from annotator.worker.runs import Run
 from annotator.worker.workspace import workspace_of
 from modeling.augmentation.examples import Example
@@ -28,7 +27,7 @@ def preview_augmentations(run: Run) -> dict[str, Any]:
         project.task,
         pool,
         label_texts(project),
-        training_answers(project, workspace),
+        workspace.training_answers(),
         encoder=local_encoder(encoder) or None,
         method=with_options(project, Method(augmentation=tuple(chosen))),
         seed=job.pk,

@@ -97,7 +97,7 @@ class HeldOut:
         model = open_model(version)
         found: list[Prediction] = []
         for ids in batched(needed, QUICK):
-            pool = pool_for(version, self._workspace, list(ids))
+            pool = pool_for(version, self._workspace, ids)
             most = QUICK_IF_COSTLY if self._is_costly(version, pool) else QUICK
             if self.hurry and len(needed) > most:
                 raise TooSlow

@@ -28,7 +28,7 @@ def label_the_rest(run: Run) -> dict[str, Any]:
     labelled = 0
     for number, ids in enumerate(batched(todo, CHUNK)):
         progress(number * CHUNK, len(todo))
-        predictions = model.predict(pool_for(version, workspace, list(ids)))
+        predictions = model.predict(pool_for(version, workspace, ids))
         sure = {
             pk: prediction.marks
             for pk, prediction in zip(ids, predictions, strict=True)

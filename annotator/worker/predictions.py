@@ -10,7 +10,6 @@ from annotator.models import ModelVersion, Project
 from annotator.services.labels import label_names, offered_names
 from annotator.services.versions import find_version
 from annotator.worker.encoders import local_encoder
-from annotator.worker.rounds import training_answers
 from annotator.worker.runs import Run
 from annotator.worker.versions import open_model
 from annotator.worker.workspace import workspace_of
@@ -38,7 +37,7 @@ def predict_with(version: ModelVersion, texts: Sequence[str]) -> list[dict[str, 
 
 def _nearest_examples(project: Project, text: str, count: int) -> list[dict[str, Any]]:
     workspace, names = workspace_of(project), label_names(project)
-    answers = training_answers(project, workspace)
+    answers = workspace.training_answers()
     if not (rows := list(answers)):
         return []
     examples = workspace.pool.take(rows)
@@ -56,6 +55,6 @@ def _likeness(examples: Pool, text: str, encoder: str) -> np.ndarray:
     """By meaning where the passages have vectors, else by spelling."""
     if examples.vectors is not None:
         return examples.vectors @ load_encoder(local_encoder(encoder)).encode([text])[0]
-    texts = [text, *(passage.text for passage in examples.passages)]
+    texts = [text, *examples.texts]
     counts = HashingVectorizer(analyzer="char_wb", ngram_range=(3, 3)).transform(texts)
     return (counts[1:] @ counts[0].T).toarray().ravel()

@@ -10,13 +10,10 @@ from annotator.services.errors import Refused
 from annotator.services.finals import final_marks, training_passages
 from annotator.services.labels import label_texts
 from annotator.services.methods import with_options
-from annotator.worker.encoders import local_encoder
+from annotator.worker.answered import encoded_pool
 from annotator.worker.methods import learner_for
-from annotator.worker.passages import load_passages
-from annotator.worker.workspace import workspace_of
+from annotator.worker.passages import passages_with
 from modeling.comparison.folds import TooAlike, make_folds
-from modeling.encoders.sentences import load_encoder
-from modeling.learners import needs_vectors
 from modeling.types import LabelText, Learner, Mark, Pool, Progress
 
 MOST_ANSWERS = 3000
@@ -59,13 +56,13 @@ def forget_trials(project: Project) -> None:
 
 class Trials:
     def __init__(self, project: Project, sample: dict[str, Any]) -> None:
-        self._project, self._ids = project, sample["ids"]
+        self._project = project
         self._labels = [LabelText(*label) for label in sample["labels"]]
         self.answers = [[Mark(*mark) for mark in marks] for marks in sample["answers"]]
-        found = load_passages(project.passages.filter(pk__in=self._ids))
-        self._passages = [found[pk] for pk in self._ids]
+        found = passages_with(sample["ids"])
+        self._passages = {pk: found[pk] for pk in sample["ids"]}
         try:
-            self.folds = make_folds(self._passages, len(self.answers))
+            self.folds = make_folds(list(self._passages.values()), len(self.answers))
         except TooAlike as error:
             raise Refused(str(error)) from None
         self._pools: dict[str, Pool] = {}
@@ -73,17 +70,9 @@ class Trials:
 
     def encode(self, encoder: str, progress: Progress) -> None:
         """Call before `predict`, whose time is the contender's cost."""
-        if encoder in self._pools:
-            return
-        pool = Pool(self._passages)
-        if encoder and needs_vectors(self._project.task):
-            if encoder == self._project.encoder:
-                pool = workspace_of(self._project).others(self._ids)
-            if pool.vectors is None:
-                texts = [passage.text for passage in self._passages]
-                vectors = load_encoder(local_encoder(encoder)).encode(texts, progress)
-                pool = Pool(self._passages, vectors)
-        self._pools[encoder] = pool
+        if encoder not in self._pools:
+            pool = encoded_pool(self._project, encoder, self._passages, progress)
+            self._pools[encoder] = pool
 
     def predict(
         self, contender: Contender, number: int, share: float, progress: Progress

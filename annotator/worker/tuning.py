@@ -13,7 +13,6 @@ from annotator.services.jobs import request_job
 from annotator.services.labels import label_texts
 from annotator.services.testsets import ids_of_test_sets
 from annotator.worker.encoders import local_encoder, prune_encoders, store_encoder
-from annotator.worker.rounds import training_answers
 from annotator.worker.runs import Run
 from annotator.worker.workspace import Workspace
 from modeling.learners import fine_tune
@@ -27,7 +26,7 @@ def tune_encoder(run: Run) -> dict[str, Any]:
         raise Refused("The language model is not ready yet, so there is none to tune.")
     prune_encoders(project)
     test_sets, workspace = ids_of_test_sets(project), Workspace(project)
-    answers = training_answers(project, workspace)
+    answers = workspace.training_answers()
     is_original = project.encoder == project.wanted_encoder
     with TemporaryDirectory(prefix="handful-") as local:
         verdict = fine_tune(

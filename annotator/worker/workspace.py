@@ -7,6 +7,7 @@ import numpy as np
 from annotator.models import Project
 from annotator.services.caching import Latest
 from annotator.services.catalogue import Ids, ids_of
+from annotator.services.finals import final_marks
 from annotator.services.jobs import is_under_way
 from annotator.services.reserve import reserved_passages
 from annotator.worker import working_sample
@@ -15,7 +16,7 @@ from annotator.worker.passages import passages_with
 from annotator.worker.vectors import StoredVectors
 from modeling.learners import needs_vectors
 from modeling.methods import Method
-from modeling.types import Learner, Pool, Vectors
+from modeling.types import Answers, Learner, Pool, Vectors
 
 RESERVED_AT_HAND = 10_000  # They lie in every shard, and each round predicts some.
 
@@ -65,6 +66,10 @@ class Workspace:
     def _encoded(self, ids: Ids) -> Ids:
         """A new import joins as it is encoded."""
         return ids[np.isin(ids, self._stored.ids)] if self._stored else ids
+
+    def training_answers(self) -> Answers:
+        finals = final_marks(working_sample.learnt_passages(self._project))
+        return {self.rows[pk]: marks for pk, marks in finals.items() if pk in self.rows}
 
     def learner(self, method: Method) -> Learner:
         return self._learners.get(

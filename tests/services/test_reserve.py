@@ -5,14 +5,13 @@ from hypothesis import strategies as st
 from annotator.models import Side
 from annotator.services import reserve
 from annotator.services.answers import submit_answer
-from annotator.services.bulk import undo_change
+from annotator.services.changes import undo_change
 from annotator.services.errors import Refused
-from annotator.services.imports import undo
 from annotator.services.leases import lease_next
 from annotator.services.relabelling import send_back
 from annotator.services.reviews import review
 from annotator.services.testsets import passages_of_test_set
-from annotator.worker.rounds import training_answers
+from annotator.services.undoing import undo
 from annotator.worker.runs import run_here
 from annotator.worker.workspace import Workspace
 from modeling.scoring.intervals import Estimate
@@ -42,10 +41,7 @@ def serve_reserved(project, user, how_many, **options):
 
 def training_texts(project):
     workspace = Workspace(project)
-    return {
-        workspace.pool.passages[row].text
-        for row in training_answers(project, workspace)
-    }
+    return {workspace.pool.passages[row].text for row in workspace.training_answers()}
 
 
 @given(st.text("abcé fi", min_size=1))

@@ -11,7 +11,7 @@ from annotator.services import imports
 from annotator.services.errors import Refused
 from annotator.services.jobs import ROUNDS, jobs_to_show, request_job
 from annotator.services.versions import current_version, pin_version
-from annotator.worker import rounds
+from annotator.worker import training
 from annotator.worker.predictions import predict_with
 from annotator.worker.runs import run_here, work_through
 from annotator.worker.sweeper import retry_failed_jobs
@@ -36,7 +36,7 @@ def let_the_pause_pass():
 
 def test_a_job_that_a_full_disk_stopped_says_so_and_runs_again(inbox, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(rounds, "store_model", raising(DISK_FULL))
+        patch.setattr(training, "store_model", raising(DISK_FULL))
         work_through(ROUNDS)
         first = inbox.jobs.filter(kind="round").last()
         pause = first.retry_at - first.finished_at
@@ -52,10 +52,10 @@ def test_a_job_that_a_full_disk_stopped_says_so_and_runs_again(inbox, monkeypatc
 
 
 def test_a_bug_and_a_command_are_not_retried(inbox, monkeypatch):
-    monkeypatch.setattr(rounds, "store_model", raising(DISK_FULL))
+    monkeypatch.setattr(training, "store_model", raising(DISK_FULL))
     with pytest.raises(Refused, match="No space"):
         run_here(inbox, "round")
-    monkeypatch.setattr(rounds, "store_model", raising(KeyError()))
+    monkeypatch.setattr(training, "store_model", raising(KeyError()))
     request_job(inbox, "round")
 
     work_through(ROUNDS)

@@ -20,7 +20,7 @@ from annotator.services.files import files_in
 from annotator.services.imports import receive_files
 from annotator.services.mirrors import drop_stale_mirrors, path_of
 from annotator.services.projects import delete_project
-from annotator.worker import rounds
+from annotator.worker import training
 from annotator.worker.encoders import prune_encoders
 from annotator.worker.runs import run_here, work_through
 from tests.factories import make_project, numbered
@@ -97,7 +97,7 @@ def test_a_project_deleted_during_a_round_leaves_no_file(
     each_storage, inbox, monkeypatch, django_capture_on_commit_callbacks
 ):
     other = make_project(numbered(2))
-    store_model = rounds.store_model
+    store_model = training.store_model
 
     def delete_then_store(project, model):
         with django_capture_on_commit_callbacks(execute=True):
@@ -105,7 +105,7 @@ def test_a_project_deleted_during_a_round_leaves_no_file(
         store(f"{project.folder}/vectors/late.npy")
         return store_model(project, model)
 
-    monkeypatch.setattr(rounds, "store_model", delete_then_store)
+    monkeypatch.setattr(training, "store_model", delete_then_store)
     with pytest.raises(Refused):
         run_here(inbox, "round")
 

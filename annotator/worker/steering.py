@@ -1,4 +1,4 @@
-"""Steering the queue towards the labels of which the lead wants more examples."""
+"""Steering the queue towards what the lead has asked for: labels, and assignments."""
 
 import re
 from collections import Counter
@@ -8,6 +8,7 @@ import numpy as np
 
 from annotator.models import Label, Project
 from annotator.services.label_searches import searches_in
+from annotator.services.sharing import next_assigned
 from annotator.worker.workspace import Workspace
 from modeling.learners import needs_vectors
 from modeling.types import Answers, Model, Passage, Prediction, Rows
@@ -49,6 +50,12 @@ def steer(
         finds.append(rows[best[promise[best] > 0]].tolist())
     turns = chain.from_iterable(zip_longest(*finds, ranked.tolist()))
     return np.array([row for row in dict.fromkeys(turns) if row is not None], np.intp)
+
+
+def with_assigned(project: Project, workspace: Workspace, ranked: Rows) -> Rows:
+    """Add the assigned rows that come next: unranked, they still get suggestions."""
+    rows = [workspace.rows[pk] for pk in next_assigned(project) if pk in workspace.rows]
+    return np.concatenate([ranked, np.setdiff1d(rows, ranked)]).astype(np.intp)
 
 
 def _still_sought(project: Project, answers: Answers) -> list[Label]:

@@ -11,7 +11,7 @@ from annotator.services.labels import label_ids, name_key
 from annotator.services.versions import current_version
 
 OWN_SHEET, ARCHIVE = "spreadsheet", "archive"
-UNATTRIBUTED = ("conll", "brat", "fasttext")  # They hold no source or annotator.
+UNATTRIBUTED = ("conll", "brat", "fasttext", "text")  # They name no annotator.
 FORMATS = {
     **{key: writer.title for key, writer in WRITERS.items()},
     OWN_SHEET: "Your own spreadsheet, with labels added",

@@ -32,6 +32,15 @@ def project():
     return make_project(rows, task="spans", labels=())
 
 
+def test_documents_come_back_as_text_files_whose_names_give_nobody_away(project):
+    content = exported(project, format="text", anonymising=Anonymising())
+
+    assert unzipped(content) == {
+        "000001-1.txt": b"[PER_1] of [LOC_1], [EMAIL_1]",
+        "000002-2.txt": b"[PER_2] rang back",
+    }
+
+
 def test_chosen_types_identifiers_and_repeats_go_and_the_other_spans_move(project):
     first, second = exported_rows(project, anonymising=Anonymising(types=["PER"]))
 

@@ -56,6 +56,8 @@ project_api = _gather(
     "team",
     "augmentation",
     "breakdown",
+    "bulk",
+    "comments",
     "changes",
     "documents",
     "exploring",
@@ -81,4 +83,5 @@ urlpatterns = [
     *site_pages,
 ]
 
+handler404 = "annotator.api.errors.not_found"
 handler500 = "annotator.views.outages.server_error"

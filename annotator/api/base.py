@@ -21,6 +21,11 @@ class Endpoint(GenericAPIView):
         body.is_valid(raise_exception=True)
         return body.validated_data
 
+    def queried(self, shape: type[BaseSerializer]) -> dict[str, Any]:
+        query = shape(data=self.request.query_params)
+        query.is_valid(raise_exception=True)
+        return query.validated_data
+
     def show(self, value: Any, *, status: int = 200) -> Response:
         return Response(self.get_serializer(value).data, status=status)
 

@@ -90,11 +90,8 @@ class ScoredExamples(ProjectEndpoint):
     )
     def get(self, request: Request, project_id: int) -> Response:
         """What people and the model said of the passages that score, mistakes first."""
-        chosen = ExampleFilterSerializer(data=request.query_params)
-        chosen.is_valid(raise_exception=True)
-        page = self.paginate_queryset(
-            find_outcomes(self.project, **chosen.validated_data)
-        )
+        chosen = self.queried(ExampleFilterSerializer)
+        page = self.paginate_queryset(find_outcomes(self.project, **chosen))
         examples = self.get_serializer(with_passages(page or []), many=True)
         return self.get_paginated_response(examples.data)
 

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from annotator.api.base import ProjectEndpoint
 from annotator.models import BulkChange, Event, Role
-from annotator.services.bulk import changes_open_to, undo_change
+from annotator.services.changes import changes_open_to, undo_change
 from annotator.services.events import events_of
 
 

@@ -8,13 +8,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.api.base import ProjectEndpoint
-from annotator.api.changes import ChangeSerializer
 from annotator.api.jobs import JobSerializer
-from annotator.api.marks import MarksSerializer, read_marks, write_marks
+from annotator.api.marks import MarksSerializer, write_marks
 from annotator.forms.answers import LARGEST_NUMBER
 from annotator.forms.items import QueryForm
 from annotator.models import Role
-from annotator.services.bulk import MOST_AT_ONCE, label_in_bulk, mark_in_bulk
+from annotator.services.bulk import MOST_AT_ONCE
 from annotator.services.exploring import find_passages, suggest_more
 from annotator.services.labels import label_names, offered_ids
 from annotator.services.listing import MOST_CHARACTERS, Row, rows_of
@@ -48,35 +47,6 @@ class FoundSerializer(serializers.Serializer):
     results = RowSerializer(many=True)
 
 
-class BulkSerializer(serializers.Serializer):
-    passages = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=LARGEST_NUMBER)
-    )
-    labels = serializers.ListField(child=serializers.CharField())
-    keep_others = serializers.BooleanField(
-        default=False, help_text="Add to the labels that each has."
-    )
-
-
-class OwnMarksSerializer(MarksSerializer):
-    passage = serializers.IntegerField(min_value=1, max_value=LARGEST_NUMBER)
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if not ("labels" in attrs or "spans" in attrs):
-            raise serializers.ValidationError("Send `labels` or `spans`.")
-        return attrs
-
-
-class BulkAnswersSerializer(serializers.Serializer):
-    answers = serializers.ListField(child=OwnMarksSerializer(), max_length=MOST_AT_ONCE)
-
-
-class LabelledSerializer(serializers.Serializer):
-    change = ChangeSerializer(allow_null=True, help_text="Undo it by its id.")
-    labelled = serializers.IntegerField()
-    reserved = serializers.IntegerField(help_text="Left alone, to keep scores honest.")
-
-
 class MistakeSerializer(serializers.Serializer):
     passage = serializers.IntegerField()
     score = serializers.FloatField(help_text="How probably its label is wrong.")
@@ -107,10 +77,9 @@ class Search(Exploring):
     @extend_schema(parameters=[SliceSerializer, *QUERY])
     def get(self, request: Request, project_id: int) -> Response:
         """Find passages by words or meaning, and filter them."""
-        part = SliceSerializer(data=request.query_params)
-        part.is_valid(raise_exception=True)
+        part = self.queried(SliceSerializer)
         found = find_passages(self.project, QueryForm(request.query_params).query())
-        ids = found.ids[part.validated_data["offset"] :][: part.validated_data["limit"]]
+        ids = found.ids[part["offset"] :][: part["limit"]]
         offered = offered_ids(self.project)
         rows, names = rows_of(found, ids, offered), label_names(self.project)
         results = [self._result(row, names) for row in rows]
@@ -122,34 +91,6 @@ class Search(Exploring):
             name: None if marks is None else write_marks(self.project, marks, names)
             for name, marks in [("final", row.final), ("predicted", row.predicted)]
         }
-
-
-class BulkLabels(Exploring):
-    serializer_class = LabelledSerializer
-
-    @extend_schema(request=BulkSerializer)
-    def post(self, request: Request, project_id: int) -> Response:
-        """Give many passages the same labels. Over others' answers, it is a review."""
-        body = self.validated(BulkSerializer)
-        labels = [mark.label for mark in read_marks(self.project, body)]
-        done = label_in_bulk(
-            self.project,
-            self.user,
-            dict.fromkeys(body["passages"], labels),
-            keep_others=body["keep_others"],
-        )
-        return self.show(done)
-
-
-class BulkAnswers(Exploring):
-    serializer_class = LabelledSerializer
-
-    @extend_schema(request=BulkAnswersSerializer)
-    def post(self, request: Request, project_id: int) -> Response:
-        """Give many passages each its own labels or spans, say those predicted."""
-        rows = self.validated(BulkAnswersSerializer)["answers"]
-        marks = {row["passage"]: read_marks(self.project, row) for row in rows}
-        return self.show(mark_in_bulk(self.project, self.user, marks))
 
 
 class SuggestSpans(Exploring):
@@ -187,8 +128,6 @@ class Mistakes(Exploring):
 
 urlpatterns = [
     path("search/", Search.as_view()),
-    path("bulk-labels/", BulkLabels.as_view()),
-    path("bulk-answers/", BulkAnswers.as_view()),
     path("search/suggest/", SuggestSpans.as_view()),
     path("mistakes/", Mistakes.as_view()),
 ]

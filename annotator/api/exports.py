@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from annotator.anonymising.identifiers import KINDS
 from annotator.api.base import ProjectEndpoint
 from annotator.api.jobs import JobSerializer
+from annotator.formats.notes import quoted
 from annotator.models import Job
 from annotator.services import exports
 from annotator.services.errors import Refused
@@ -68,30 +69,30 @@ class ExportJobSerializer(JobSerializer):
         return job.result and {k: v for k, v in job.result.items() if k != "path"}
 
 
-def _refuse_unknown(given: Any, shape: type[serializers.Serializer]) -> None:
-    """A misspelt "anonymising" must never give a file with every name in it."""
-    known = shape().fields
-    if isinstance(given, dict) and (unknown := {*given} - {*known}):
-        raise Refused(
-            f"“{unknown.pop()}” is none of these options: {', '.join(known)}."
-        )
+def _refuse_unknown(given: Any, shape: serializers.Serializer) -> None:
+    """A misspelt "anonymising" or "hide" must never give a file with names in it."""
+    for name in given if isinstance(given, dict) else ():
+        if name not in shape.fields:
+            known = ", ".join(shape.fields)
+            raise Refused(f"{quoted(name)} is none of these options: {known}.")
+        if isinstance(inner := shape.fields[name], serializers.Serializer):
+            _refuse_unknown(given[name], inner)
 
 
 class ExportFile(ProjectEndpoint):
     @extend_schema(parameters=[ExportSerializer], responses={(200, "*/*"): bytes})
     def get(self, request: Request, project_id: int) -> HttpResponseBase:
         """Stream the labelled items."""
-        _refuse_unknown(request.query_params, ExportSerializer)
-        query = ExportSerializer(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        return export_response(self.project, ExportOptions(**query.validated_data))
+        _refuse_unknown(request.query_params, ExportSerializer())
+        options = ExportOptions(**self.queried(ExportSerializer))
+        return export_response(self.project, options)
 
 
 class ExportEndpoint(ProjectEndpoint):
     serializer_class = ExportJobSerializer
 
     def asked_for(self) -> ExportOptions:
-        _refuse_unknown(self.request.data, ExportRequestSerializer)
+        _refuse_unknown(self.request.data, ExportRequestSerializer())
         return ExportOptions.from_json(self.validated(ExportRequestSerializer))
 
 

@@ -14,7 +14,7 @@ from annotator.api.jobs import JobSerializer
 from annotator.formats.options import ReadOptions, Split
 from annotator.formats.reading import FORMATS
 from annotator.models import Import
-from annotator.services import imports
+from annotator.services import imports, undoing
 from annotator.services.import_previews import preview_import
 from annotator.views.downloads import left_out_response
 
@@ -128,7 +128,7 @@ class ImportDetail(ImportEndpoint):
     @extend_schema(responses={202: ImportSerializer, 204: None})
     def delete(self, request: Request, project_id: int, import_id: int) -> Response:
         """Undo it, except for items that have been answered since; or drop a draft."""
-        imports.take_back(origin := self.origin(), by=self.user)
+        undoing.take_back(origin := self.origin(), by=self.user)
         return (
             self.show(origin, status=202) if origin.published else Response(status=204)
         )

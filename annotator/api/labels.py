@@ -82,6 +82,7 @@ class LabelList(LabelEndpoint):
         """The project's labels."""
         return self.show_page(self.project.labels.all())
 
+    @extend_schema(responses={201: LabelSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Create a label. If one has that name, whatever its case, it is returned."""
         body = self.validated(LabelSerializer)
@@ -92,6 +93,7 @@ class LabelList(LabelEndpoint):
 class ManyLabels(LabelEndpoint):
     serializer_class = ManyLabelsSerializer
 
+    @extend_schema(responses={201: ManyLabelsSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Create many labels, all or none. Existing ones take the details given."""
         rows = self.validated(ManyLabelsSerializer)["labels"]
@@ -110,11 +112,8 @@ class LabelDetail(LabelEndpoint):
     @extend_schema(parameters=[DeletionSerializer])
     def delete(self, request: Request, project_id: int, label_id: int) -> Response:
         """Delete a label. Items that had no other go back to the queue."""
-        query = DeletionSerializer(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        relabelling.delete_label(
-            self.label(label_id), self.user, **query.validated_data
-        )
+        terms = self.queried(DeletionSerializer)
+        relabelling.delete_label(self.label(label_id), self.user, **terms)
         return Response(status=204)
 
 

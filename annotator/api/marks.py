@@ -26,9 +26,19 @@ class MarksSerializer(serializers.Serializer):
     spans = SpanSerializer(many=True, required=False)
 
 
-def read_marks(project: Project, body: Mapping[str, Any]) -> list[Mark]:
-    ids = label_ids(project)
+class GivenMarksSerializer(MarksSerializer):
+    # A misspelt key must not pass for "nothing applies".
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not ("labels" in attrs or "spans" in attrs):
+            raise serializers.ValidationError("Send `labels` or `spans`.")
+        return attrs
 
+
+def read_marks(project: Project, body: Mapping[str, Any]) -> list[Mark]:
+    return marks_named(body, label_ids(project))
+
+
+def marks_named(body: Mapping[str, Any], ids: Mapping[str, int]) -> list[Mark]:
     def find(name: str) -> int:
         if name_key(name) not in ids:
             raise Refused(f"This project has no label “{name}”. Create it first.")

@@ -10,9 +10,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.api.base import ProjectEndpoint
-from annotator.api.marks import MarksSerializer, read_marks, write_marks
-from annotator.models import Answer, Comment, Passage, Role
-from annotator.services import comments, reviews
+from annotator.api.marks import (
+    GivenMarksSerializer,
+    MarksSerializer,
+    read_marks,
+    write_marks,
+)
+from annotator.models import Answer, Passage, Role
+from annotator.services import reviews
 from annotator.services.answers import overruled_answers, passage_for
 from annotator.services.errors import Refused
 from annotator.services.labels import label_names
@@ -45,30 +50,16 @@ class CaseSerializer(serializers.Serializer):
     seen = serializers.IntegerField(help_text="Send it back with the review.")
 
 
-class NewReviewSerializer(MarksSerializer):
+class NewReviewSerializer(GivenMarksSerializer):
     passage = serializers.IntegerField()
     seen = serializers.IntegerField(
         required=False,
         help_text="With it, the review is refused if answers came since.",
     )
 
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if not ("labels" in attrs or "spans" in attrs):
-            raise serializers.ValidationError("Send `labels` or `spans`.")
-        return attrs
-
 
 class WaitingSerializer(serializers.Serializer):
     passage = serializers.IntegerField()
-
-
-class CommentSerializer(serializers.ModelSerializer):
-    passage = serializers.IntegerField(source="passage_id")
-    author = serializers.CharField(read_only=True)
-
-    class Meta:
-        model = Comment
-        fields = ["id", "passage", "author", "text", "flag", "created_at"]
 
 
 class Places(LimitOffsetPagination):
@@ -173,15 +164,6 @@ class ReviewDetail(Reviewing):
         return Response(status=204)
 
 
-class Flags(Reviewing):
-    serializer_class = CommentSerializer
-
-    def delete(self, request: Request, project_id: int, passage_id: int) -> Response:
-        """Dismiss a passage's flags without a review. The comments stay."""
-        comments.dismiss_flags(self.passage(passage_id))
-        return Response(status=204)
-
-
 class OverruledList(Reviewing):
     serializer_class = OverruledSerializer
     needs_to_read = Role.ANNOTATOR
@@ -200,33 +182,10 @@ class OverruledList(Reviewing):
         return self.show_rows([{"answer": a, "review": r} for a, r in both])
 
 
-class CommentList(Reviewing):
-    serializer_class = CommentSerializer
-    needs_to_read = needs_to_write = Role.ANNOTATOR
-
-    @extend_schema(responses=CommentSerializer(many=True))
-    def get(self, request: Request, project_id: int) -> Response:
-        """Annotators get their own, and reviewers' on what they answered."""
-        return self.show_page(comments.comments_for(self.user, self.role, self.project))
-
-    def post(self, request: Request, project_id: int) -> Response:
-        """Comment on a passage, or flag it for a review."""
-        body = self.validated(CommentSerializer)
-        comment = comments.add_comment(
-            self.passage(body["passage_id"]),
-            self.user,
-            body.get("text", ""),
-            flag=body.get("flag", False),
-        )
-        return self.show(comment, status=201)
-
-
 urlpatterns = [
     path("review-queue/", ReviewQueue.as_view()),
     path("reviews/", ReviewList.as_view()),
     path("reviews/<int:answer_id>/", ReviewDetail.as_view()),
     path("passages/<int:passage_id>/answers/", PassageAnswers.as_view()),
-    path("passages/<int:passage_id>/flags/", Flags.as_view()),
     path("overruled/", OverruledList.as_view()),
-    path("comments/", CommentList.as_view()),
 ]

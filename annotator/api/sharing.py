@@ -1,3 +1,4 @@
+from django.core.validators import ProhibitNullCharactersValidator
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -5,11 +6,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.api.base import ProjectEndpoint
+from annotator.forms.answers import LARGEST_NUMBER
 from annotator.models import KnownAnswer, Passage
 from annotator.services import known_answers, people, sharing
 from annotator.services.answers import passage_for
-
-LARGEST_ID = 2**63 - 1
 
 
 class SharingSerializer(serializers.Serializer):
@@ -34,10 +34,14 @@ class NewAssignmentSerializer(serializers.Serializer):
     origin = serializers.IntegerField(required=False, help_text="An import's id.")
     meta = serializers.DictField(child=serializers.CharField(), required=False)
     items = serializers.ListField(
-        child=serializers.IntegerField(min_value=0, max_value=LARGEST_ID),
+        child=serializers.IntegerField(min_value=0, max_value=LARGEST_NUMBER),
         required=False,
         max_length=sharing.MOST_ASSIGNED_AT_ONCE,
     )
+
+    def validate_meta(self, meta: dict[str, str]) -> dict[str, str]:
+        ProhibitNullCharactersValidator()("".join(meta))  # Only values were checked.
+        return meta
 
 
 class AssignmentSerializer(serializers.Serializer):

@@ -5,10 +5,13 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import BinaryIO
 
+from django.core.files.storage import default_storage
+
 from annotator.formats.options import Choices, ReadOptions
 from annotator.formats.reading import read_file
 from annotator.formats.records import FormatError, Record
 from annotator.models import Import
+from annotator.services.errors import Refused
 from annotator.services.imports import opened
 from annotator.services.labels import name_key
 from modeling.types import Task
@@ -28,6 +31,8 @@ class Preview:
 
 def preview_import(origin: Import, options: ReadOptions) -> Preview:
     """Of several files, the first stands for them all."""
+    if not (origin.files and default_storage.exists(origin.files[0]["path"])):
+        raise Refused("This import's files are no longer kept. Upload them again.")
     stored = origin.files[0]
     options = replace(options, keep_overlaps=origin.project.allows_overlap)
     with opened(stored) as file:

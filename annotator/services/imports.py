@@ -1,15 +1,13 @@
-"""Bringing files into a project, all or nothing, and taking them out again."""
+"""Bringing files into a project, all or nothing."""
 
-import time
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from functools import partial
 from pathlib import PurePath
 from shutil import copyfileobj
 from tempfile import TemporaryFile
-from typing import IO, Any, BinaryIO, cast
+from typing import IO, BinaryIO, cast
 from uuid import uuid4
 
 from django.core.files import File
@@ -18,25 +16,18 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from annotator.formats import limits
-from annotator.formats.export import batched
 from annotator.formats.options import ReadOptions
-from annotator.models import Answer, Import, Item, Passage, Project, Source, User
+from annotator.models import Answer, Import, Passage, Project, Source, User
 from annotator.services import reserve
 from annotator.services.batches import take_turn
 from annotator.services.errors import Refused
 from annotator.services.events import counted, listed, record_event
-from annotator.services.files import delete_folder
-from annotator.services.finals import counting_answers, recount, settle_all
+from annotator.services.finals import counting_answers, recount
 from annotator.services.jobs import request_job
 from annotator.services.leases import work_remains
-from annotator.services.search_indexes import drop_indexes, index_if_large
+from annotator.services.search_indexes import index_if_large
 from annotator.services.seats import all_seats
 from annotator.services.sharing import share_import
-from modeling.types import Progress, ignore_progress
-
-# Each batch is a transaction. SQLite has no queue, so others need a pause to get in.
-DELETED_AT_ONCE = 500
-PAUSE_SECONDS = 0.02
 
 
 def receive_files(
@@ -169,17 +160,17 @@ def publish(origin: Import) -> None:
     reserve.settle_sides(origin)
     share_import(origin)
     items = counted(origin.item_count, "item")
-    record_event(project, origin.author, f"imported {items} from {_names(origin)}")
+    record_event(project, origin.author, f"imported {items} from {file_names(origin)}")
     request_job(project, "round")
     request_job(project, "encode")
     index_if_large(origin)
 
 
-def _names(origin: Import) -> str:
+def file_names(origin: Import) -> str:
     return listed([stored["name"] for stored in origin.files])
 
 
-def _answers_of(origin: Import) -> QuerySet[Answer]:
+def answers_of(origin: Import) -> QuerySet[Answer]:
     return Answer.objects.filter(
         project=origin.project_id,
         author=None,
@@ -190,7 +181,7 @@ def _answers_of(origin: Import) -> QuerySet[Answer]:
 
 def _accept_added_answers(origin: Import) -> int:
     """Let its labels for items already here count, unless someone was first."""
-    additions = _answers_of(origin).filter(superseded_at=origin.created_at)
+    additions = answers_of(origin).filter(superseded_at=origin.created_at)
     given = counting_answers().filter(passage=OuterRef("passage"))
     additions.filter(Exists(given)).delete()
     passages = Passage.objects.filter(pk__in=additions.values("passage"))
@@ -202,76 +193,3 @@ def _accept_added_answers(origin: Import) -> int:
     passages.update(final=Subquery(addition.values("pk")[:1]), missing=0)
     additions.update(superseded_at=None)
     return count
-
-
-def discard_rows(origin: Import) -> None:
-    """Remove what an unfinished import wrote, and the labels that only it used."""
-    _delete_in_batches(Item.objects.filter(origin=origin))
-    _delete_in_batches(_answers_of(origin))
-    origin.labels.filter(marks=None).delete()
-    origin.item_count = origin.passage_count = 0
-
-
-def _delete_in_batches(
-    rows: QuerySet[Any], progress: Progress = ignore_progress
-) -> None:
-    ids = list(rows.values_list("pk", flat=True))
-    for done in range(0, len(ids), DELETED_AT_ONCE):
-        progress(done, len(ids))
-        time.sleep(PAUSE_SECONDS if done else 0)
-        # The filter is applied again, since someone may just have answered.
-        with transaction.atomic():
-            rows.filter(pk__in=ids[done : done + DELETED_AT_ONCE]).only("pk").delete()
-
-
-def take_back(origin: Import, *, by: User | None = None) -> None:
-    """Undo an import in the worker; drop at once one that never came in."""
-    state = state_of(origin)
-    if state == "imported":
-        record_event(origin.project, by, f"undid the import of {_names(origin)}")
-        request_job(origin.project, "undo-import", subject=origin.pk)
-    elif state in ("draft", "failed"):
-        discard_rows(origin)
-        with transaction.atomic():
-            origin.project.jobs.filter(kind="import", subject=origin.pk).delete()
-            transaction.on_commit(partial(delete_folder, folder_of(origin)))
-            origin.delete()
-    elif state == "importing":
-        raise Refused("This import is still running. Undo it once it has finished.")
-
-
-def undo(origin: Import, progress: Progress = ignore_progress) -> None:
-    """Remove an import's items and labels, but no item that has been answered since."""
-    since = (
-        Answer.objects.filter(passage__item=OuterRef("pk"), skipped=False)
-        .exclude(source=Source.MODEL)
-        .exclude(source=Source.IMPORT, created_at=origin.created_at)
-    )
-    _delete_in_batches(
-        Item.objects.filter(origin=origin).exclude(Exists(since)), progress
-    )
-    on_other_items = _answers_of(origin).exclude(passage__origin=origin)
-    for ids in batched(
-        list(on_other_items.values_list("pk", flat=True)), DELETED_AT_ONCE
-    ):
-        with transaction.atomic():
-            take_turn(origin.project)
-            answers = Answer.objects.filter(pk__in=ids)
-            passages = list(answers.values_list("passage", flat=True))
-            answers.delete()
-            settle_all(passages)
-        time.sleep(PAUSE_SECONDS)
-    with transaction.atomic():
-        take_turn(origin.project)
-        # A label that the lead has since written about is theirs.
-        unused = origin.labels.filter(marks=None, rules=None)
-        unused.filter(description="", examples="").delete()
-        kept = origin.items.count()
-        origin.report["undone"] = {"removed": origin.item_count - kept, "kept": kept}
-        origin.item_count, origin.passage_count = kept, origin.passages.count()
-        origin.save()
-        recount(Import.objects.filter(pk=origin.pk))
-        request_job(origin.project, "round")
-    drop_indexes(origin)
-    if not kept and origin.files:
-        delete_folder(folder_of(origin))

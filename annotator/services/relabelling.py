@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
+from annotator.formats.export import batched
 from annotator.models import (
     Answer,
     AnswerMark,
@@ -18,11 +19,11 @@ from annotator.models import (
 )
 from annotator.models.answers import AnswerQuerySet
 from annotator.services.batches import take_turn
-from annotator.services.bulk import finish_change, in_chunks
+from annotator.services.changes import finish_change
 from annotator.services.curves import follow_merge
 from annotator.services.errors import Refused
 from annotator.services.events import counted, record_event
-from annotator.services.finals import counting_answers, settle_all
+from annotator.services.finals import CHUNK, counting_answers, settle_all
 from annotator.services.labels import define_labels, retrain
 from annotator.services.mistakes import request_search
 
@@ -99,7 +100,7 @@ def delete_label(
         emptied = _giving_only(label)
         unsettled += _ids(emptied.current(), "passage")
         _withdraw_overruled(emptied)
-        for ids in in_chunks(_ids(emptied)):
+        for ids in batched(_ids(emptied), CHUNK):
             Answer.objects.filter(pk__in=ids).delete()
     label.marks.all().delete()
     text = f"deleted “{label}”, which was in {counted(impact.answers, 'answer')}"
@@ -142,7 +143,7 @@ def _withdraw_overruled(leaving: QuerySet[Answer]) -> list[int]:
     """What a reviewer rejected must not become final when the review goes."""
     beside = counting_answers().filter(passage__in=_finals_among(leaving))
     overruled = _ids(beside.exclude(pk__in=leaving))
-    for ids in in_chunks(overruled):
+    for ids in batched(overruled, CHUNK):
         Answer.objects.filter(pk__in=ids).supersede()
     return overruled
 

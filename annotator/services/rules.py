@@ -9,6 +9,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from annotator.models import Item, Label, Project, Rule, Side, User
+from annotator.services.chains import Range
 from annotator.services.errors import Refused
 from annotator.services.events import record_event
 from annotator.services.prepared import Prepared, Slot
@@ -22,7 +23,6 @@ MAX_PHRASE_LENGTH = 200
 PATTERNS_SECONDS = 0.5
 SAMPLE_PASSAGES = 200
 
-Range = tuple[int, int]
 Stamp = tuple[tuple[int, int, datetime], ...]
 """Rules, each by its id, label and last change: what a compiled form depends on."""
 

@@ -31,10 +31,10 @@ def change_sharing(project: Project, *, by: User, **settings: int) -> None:
             project.refresh_from_db()
             record_event(project, by, _described(project))
     # A chunk at a time, so that others go on labelling.
-    ids = list(project.passages.order_by("pk").values_list("pk", flat=True))
-    for at in range(0, len(ids), CHUNK):
-        chunk = ids[at : at + CHUNK]
+    ids, last = project.passages.order_by("pk").values_list("pk", flat=True), 0
+    while chunk := list(ids.filter(pk__gt=last)[:CHUNK]):
         apply_overlap(project, Passage.objects.filter(pk__in=chunk))
+        last = chunk[-1]
 
 
 def _described(project: Project) -> str:

@@ -6,7 +6,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.models import Role
-from annotator.services.bulk import changes_open_to, undo_change
+from annotator.services.changes import changes_open_to, undo_change
 from annotator.services.events import counted, events_of
 from annotator.views.base import PAGE_SIZE, ProjectRequest, go_back, project_view
 

@@ -34,9 +34,9 @@ from annotator.services import archives
 from annotator.services.database import refresh_statistics
 from annotator.services.errors import Refused
 from annotator.services.finals import recount
-from annotator.services.imports import discard_rows
 from annotator.services.insertion import insert_rows, reserve_ids
 from annotator.services.jobs import request_job
+from annotator.services.undoing import discard_rows
 from annotator.worker.runs import Run, Superseded
 
 ROWS_AT_ONCE = 2000

@@ -1,6 +1,6 @@
 from annotator.models import Project
-from annotator.services.imports import discard_rows
 from annotator.services.projects import erase_project
+from annotator.services.undoing import discard_rows
 from annotator.worker.runs import Run
 
 

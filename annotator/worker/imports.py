@@ -18,7 +18,7 @@ from annotator.formats.options import ReadOptions
 from annotator.formats.reading import read_file
 from annotator.formats.records import FormatError, Record
 from annotator.models import Answer, Import, Item, Passage
-from annotator.services import imports, reserve
+from annotator.services import imports, reserve, undoing
 from annotator.services.database import refresh_statistics
 from annotator.services.errors import Refused
 from annotator.services.events import listed
@@ -43,7 +43,7 @@ def import_files(run: Run) -> dict[str, Any]:
         return origin.report
     # By default the collector wakes every 700 objects, for a quarter of the time taken.
     gc.set_threshold(100_000)
-    imports.discard_rows(origin)  # An earlier attempt may have died half-way.
+    undoing.discard_rows(origin)  # An earlier attempt may have died half-way.
     try:
         with TemporaryFile() as left_out:
             _Importer(run, origin, left_out).import_all()
@@ -56,7 +56,7 @@ def import_files(run: Run) -> dict[str, Any]:
     except BaseException:
         # A connection that breaks at the commit leaves it open whether that was made.
         if run.project.imports.filter(pk=origin.pk, published=False).exists():
-            imports.discard_rows(origin)
+            undoing.discard_rows(origin)
         raise
     return origin.report
 
@@ -66,7 +66,7 @@ def undo_import(run: Run) -> dict[str, Any]:
     if "undone" not in origin.report:
         if origin.is_test_set:
             reserve.release_twins(origin)
-        imports.undo(origin, run.step("Removing its items"))
+        undoing.undo(origin, run.step("Removing its items"))
     return origin.report["undone"]
 
 

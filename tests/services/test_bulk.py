@@ -1,7 +1,8 @@
 import pytest
 
 from annotator.models import Side, Source
-from annotator.services.bulk import label_in_bulk, undo_change
+from annotator.services.bulk import label_in_bulk
+from annotator.services.changes import undo_change
 from annotator.services.errors import Refused
 from tests.curation import final_labels, label_named, make_labelled, passages_of
 from tests.factories import answer, make_project, make_user, numbered

@@ -7,7 +7,7 @@ from django.core.files.base import ContentFile
 
 from annotator.formats.options import ReadOptions
 from annotator.models import Item
-from annotator.services import imports
+from annotator.services import imports, undoing
 from annotator.services.errors import Refused
 from annotator.services.import_previews import guess_task
 from annotator.services.status import progress_of
@@ -215,7 +215,7 @@ def test_undoing_keeps_a_label_that_the_lead_has_described():
     origin = import_file(project, "text,label\nSlow,late\nBent,damage\n")
     project.labels.filter(name="late").update(description="After the promised day")
 
-    imports.undo(origin)
+    undoing.undo(origin)
 
     assert [label.name for label in project.labels.all()] == ["late"]
 

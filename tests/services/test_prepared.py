@@ -9,8 +9,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotator.models import Answer, Passage, Source
-from annotator.services import bulk, imports, relabelling, rows
+from annotator.services import bulk, relabelling, rows, undoing
 from annotator.services.answers import withdraw_answer
+from annotator.services.changes import undo_change
 from annotator.services.finals import labelled_passages
 from annotator.services.labels import add_labels
 from annotator.services.leases import publish_queue
@@ -99,7 +100,7 @@ def test_the_progress_follows_every_way_of_changing_a_label():
     assert progress() == 4
     later = import_rows(project, [{"text": "text 4", "labels": ["b"]}, "new"])
     assert progress() == 5
-    imports.undo(later)
+    undoing.undo(later)
     assert progress() == 4
     relabelling.delete_label(a, lead, answers=2)
     assert progress() == 2
@@ -110,5 +111,5 @@ def test_the_progress_follows_every_way_of_changing_a_label():
     assert progress() == 2
     change = relabelling.send_back(b, lead)
     assert progress() == 0
-    bulk.undo_change(change, lead)
+    undo_change(change, lead)
     assert progress() == 2

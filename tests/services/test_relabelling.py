@@ -2,7 +2,8 @@ import pytest
 
 from annotator.models import Answer, Role, Source
 from annotator.services.answers import store_answer
-from annotator.services.bulk import label_in_bulk, undo_change
+from annotator.services.bulk import label_in_bulk
+from annotator.services.changes import undo_change
 from annotator.services.errors import Refused
 from annotator.services.finals import settle
 from annotator.services.labels import change_label, define_labels, read_pasted

@@ -6,7 +6,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotator.models import Deletion, Role, Side, Source
-from annotator.services import bulk, imports, model_labels, relabelling, sharing
+from annotator.services import (
+    bulk,
+    model_labels,
+    relabelling,
+    sharing,
+    undoing,
+)
 from annotator.services.answers import store_answer
 from annotator.services.comments import add_comment
 from annotator.services.deletions import finish_deletions
@@ -77,7 +83,7 @@ def split(project, lead):
 
 
 def undo_import(project, lead):
-    imports.undo(project.imports.get())
+    undoing.undo(project.imports.get())
 
 
 @pytest.mark.parametrize("change", [merge, delete, split, undo_import])

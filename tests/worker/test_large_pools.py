@@ -7,7 +7,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from annotator.models import Job, Project, Side
-from annotator.services import catalogue, imports, search_indexes
+from annotator.services import catalogue, search_indexes, undoing
 from annotator.services.caching import Latest
 from annotator.services.exploring import Query, find_passages
 from annotator.services.pool_files import latest_table
@@ -166,7 +166,7 @@ def test_an_undone_import_leaves_no_word_behind(found):
     paths = list(project.pool_files.values_list("path", flat=True))
     assert len(find_passages(project, Query(text="text")).ids) == 12
 
-    imports.undo(project.imports.get())
+    undoing.undo(project.imports.get())
 
     assert len(find_passages(project, Query(text="text")).ids) == 0
     assert paths and not any(map(default_storage.exists, paths))

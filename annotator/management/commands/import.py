@@ -19,7 +19,7 @@ from annotator.formats.records import FormatError
 from annotator.management.base import HandfulCommand
 from annotator.management.progress import step_bar
 from annotator.models import Import, Project
-from annotator.services import imports
+from annotator.services import imports, undoing
 from annotator.services.errors import Refused
 from annotator.services.import_previews import guess_task
 from annotator.services.projects import create_project, delete_project, find_project
@@ -122,7 +122,7 @@ class Command(HandfulCommand):
                 if not existing:
                     delete_project(project)
                 elif origin and imports.state_of(origin) in ("draft", "failed"):
-                    imports.take_back(origin)
+                    undoing.take_back(origin)
                 raise
         origin.refresh_from_db()
         self._report(origin)

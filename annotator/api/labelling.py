@@ -103,6 +103,7 @@ class AnswerList(Labelling):
         page = [self._row(row, names) for row in self.paginate_queryset(mine) or []]
         return self.get_paginated_response(AnswerSerializer(page, many=True).data)
 
+    @extend_schema(responses={201: AnswerSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Answer or skip a passage, or correct your answer. A repeat does no harm."""
         body = self.validated(AnswerSerializer)

@@ -74,6 +74,7 @@ class RuleList(RuleEndpoint):
         """The word lists and patterns that suggest spans."""
         return self.show_page(self.project.rules.select_related("label"))
 
+    @extend_schema(responses={201: RuleSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Add one."""
         body = self.validated(RuleSerializer)

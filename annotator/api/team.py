@@ -126,6 +126,7 @@ class InvitationList(ProjectEndpoint):
         """The invitations that can still be used."""
         return self.show_page(invitations.open_invitations(self.project))
 
+    @extend_schema(responses={201: InvitationSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Create a link that lets one person in, within a week."""
         body = self.validated(InvitationSerializer)

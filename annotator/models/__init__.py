@@ -1,5 +1,6 @@
 """Tables and their constraints."""
 
+from annotator.models import lookups  # noqa: F401 (it registers them)
 from annotator.models.accounts import ApiToken, Identity, User
 from annotator.models.answers import Answer, AnswerMark, Lease, Offer, Source
 from annotator.models.curation import BulkChange, Event, Guidelines, PoolFile, Suspect

@@ -1,4 +1,4 @@
-# From the repository's root: docker build --file deploy/Dockerfile --tag handful .
+# docs/deploying.md tells how to build and run it.
 FROM python:3.11-slim AS build
 
 ENV PATH=/opt/handful/bin:$PATH PIP_NO_CACHE_DIR=1
@@ -23,6 +23,8 @@ RUN apt-get update \
 COPY --from=build /opt/handful /opt/handful
 
 ENV PATH=/opt/handful/bin:$PATH HANDFUL_DATA=/data HF_HOME=/data/huggingface
+# `serve` listens beyond the container only once it has an address.
+ENV HANDFUL_URL=http://localhost:8000
 USER handful
 WORKDIR /home/handful
 VOLUME /data

@@ -188,6 +188,7 @@ REST_FRAMEWORK = {
         "rest_framework.parsers.MultiPartParser",
     ],
     "DEFAULT_PAGINATION_CLASS": "annotator.api.pages.Pages",
+    "DEFAULT_METADATA_CLASS": "annotator.api.metadata.Metadata",
     "DEFAULT_SCHEMA_CLASS": "annotator.api.schema.Schema",
     "EXCEPTION_HANDLER": "annotator.api.errors.explain",
     "URL_FORMAT_OVERRIDE": None,  # `?format=` names an export's file format.

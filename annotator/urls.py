@@ -83,5 +83,6 @@ urlpatterns = [
     *site_pages,
 ]
 
+handler400 = "annotator.api.errors.bad_request"
 handler404 = "annotator.api.errors.not_found"
 handler500 = "annotator.views.outages.server_error"

@@ -46,12 +46,15 @@ class MethodPartsSerializer(serializers.Serializer):
     augmentation = MethodPartSerializer(many=True)
 
 
-class MethodOptionsSerializer(serializers.Serializer):
+class ModelNamesSerializer(serializers.Serializer):
     bert_model = _name()
     translation_model = _name()
     translation_languages = _name()
     generating_model = _name()
-    vector_name = serializers.CharField(read_only=True, help_text="The uploaded file.")
+
+
+class MethodOptionsSerializer(ModelNamesSerializer):
+    vector_name = serializers.CharField(required=False, help_text="The uploaded file.")
 
 
 class VectorFileSerializer(serializers.Serializer):
@@ -98,9 +101,10 @@ class MethodOptions(ProjectEndpoint):
 class ModelNames(ProjectEndpoint):
     serializer_class = MethodOptionsSerializer
 
+    @extend_schema(request=ModelNamesSerializer)
     def patch(self, request: Request, project_id: int) -> Response:
         """Name models, each a Hugging Face id or a folder. Admins only."""
-        names = self.validated(MethodOptionsSerializer)
+        names = self.validated(ModelNamesSerializer)
         methods.name_models(self.project, names, by=self.user)
         return self.show(self.project.method_options)
 

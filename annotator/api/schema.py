@@ -1,5 +1,3 @@
-"""The OpenAPI schema, which also says how any request can be refused."""
-
 from typing import Any
 
 from drf_spectacular.openapi import AutoSchema
@@ -16,6 +14,8 @@ FAILURES = {
 
 
 class Schema(AutoSchema):
+    """The OpenAPI schema also says how any request can be refused."""
+
     def get_operation(self, *arguments: Any) -> dict[str, Any] | None:
         if operation := super().get_operation(*arguments):
             content = {"application/json": {"schema": REFUSAL}}

@@ -35,12 +35,18 @@ class MemberSerializer(serializers.ModelSerializer):
 
 class InvitationSerializer(serializers.ModelSerializer):
     role = RoleField()
-    link = serializers.CharField(read_only=True, help_text="Only when it is created.")
 
     class Meta:
         model = Invitation
-        fields = ["id", "role", "note", "expires_at", "link"]
+        fields = ["id", "role", "note", "expires_at"]
         read_only_fields = ["expires_at"]
+
+
+class InvitationLinkSerializer(InvitationSerializer):
+    link = serializers.CharField(read_only=True, help_text="It is not shown again.")
+
+    class Meta(InvitationSerializer.Meta):
+        fields = [*InvitationSerializer.Meta.fields, "link"]
 
 
 class AgreementScoresSerializer(serializers.Serializer):
@@ -126,13 +132,14 @@ class InvitationList(ProjectEndpoint):
         """The invitations that can still be used."""
         return self.show_page(invitations.open_invitations(self.project))
 
-    @extend_schema(responses={201: InvitationSerializer})
+    @extend_schema(responses={201: InvitationLinkSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         """Create a link that lets one person in, within a week."""
         body = self.validated(InvitationSerializer)
         invitation, token = invitations.invite(self.project, by=self.user, **body)
         link = request.build_absolute_uri(reverse("join", args=[token]))
-        return self.show(vars(invitation) | {"link": link}, status=201)
+        made = InvitationLinkSerializer(vars(invitation) | {"link": link})
+        return Response(made.data, status=201)
 
 
 class InvitationDetail(ProjectEndpoint):

@@ -117,8 +117,10 @@ def _twins_among(item_ids: list[int]) -> dict[str, _Twins]:
     twins: dict[str, _Twins] = defaultdict(_Twins)
     for ids in batched(sorted(item_ids), IDS_AT_ONCE):
         rows = Item.objects.filter(pk__in=ids).order_by("pk")
-        for text, *stored in rows.values_list("text", "pk", "external_id", "meta"):
-            twins[text].add(*stored)
+        for text, pk, name, meta in rows.values_list(
+            "text", "pk", "external_id", "meta"
+        ):
+            twins[text].add(pk, name, meta)
     return dict(twins)
 
 

@@ -1,11 +1,12 @@
 """Whatever is sent, the API answers as its schema says, and never with a 500."""
 
 import json
+import re
 from base64 import b64encode
 
 import pytest
-from django.urls import resolve
 from drf_spectacular.generators import SchemaGenerator
+from jsonschema import Draft4Validator
 
 from annotator.models import Role
 from annotator.services import undoing
@@ -81,18 +82,56 @@ def spoilt(value):
         yield from ODD_TEXTS if isinstance(value, str) else ODD_NUMBERS
 
 
-def test_good_and_spoilt_requests_get_a_status_that_the_schema_names(project, send):
-    paths = SchemaGenerator().get_schema(public=True)["paths"]
-    for method, address, body in good_requests(project):
-        route = resolve(f"/api/projects/{project.pk}/{address}").route
-        path = "/" + route.replace("<int:", "{").replace(">", "}")
-        named = paths[path][method.lower()]["responses"].keys() - {"503"}
-        for each in [body, *spoilt(body)]:
-            response = send(method, address, each)
+def with_nulls(part):
+    """OpenAPI's `nullable`, as JSON Schema says it."""
+    return {"anyOf": [{"type": "null"}, part]} if part.pop("nullable", False) else part
 
-            status = str(response.status_code)
-            assert {status, f"{status[0]}XX"} & named, (address, each)
-            assert response.json() is not None
+
+@pytest.fixture(scope="module")
+def schema():
+    described = SchemaGenerator().get_schema(public=True)
+    return json.loads(json.dumps(described), object_hook=with_nulls)
+
+
+def assert_described(response, schema):
+    path = "/" + response.resolver_match.route.replace("<int:", "{").replace(">", "}")
+    named = schema["paths"][path][response.request["REQUEST_METHOD"].lower()][
+        "responses"
+    ]
+    status = "4XX" if response.status_code // 100 == 4 else str(response.status_code)
+    assert status in named.keys() - {"503"}, path
+    if shape := named[status]["content"].get("application/json"):
+        whole = shape["schema"] | {"components": schema["components"]}
+        Draft4Validator(whole).validate(response.json())
+
+
+def test_good_and_spoilt_requests_are_answered_as_the_schema_says(
+    project, send, schema
+):
+    for method, address, body in good_requests(project):
+        for each in [body, *spoilt(body)]:
+            assert_described(send(method, address, each), schema)
+
+    for path, operations in schema["paths"].items():
+        address = path.removeprefix("/api/projects/{project_id}/")
+        if "get" in operations and "{" not in address and address[:1] != "/":
+            assert_described(send("GET", address), schema)
+
+
+def test_every_address_answers_options(send, schema):
+    for path in schema["paths"]:
+        if address := path.partition("{project_id}/")[2]:
+            assert send("OPTIONS", re.sub(r"\{\w+\}", "1", address)).status_code == 200
+
+
+def test_a_form_with_too_many_fields_is_refused_in_json(client, project, settings):
+    settings.DATA_UPLOAD_MAX_NUMBER_FIELDS = 2
+
+    response = client.post(
+        f"/api/projects/{project.pk}/assignments/", {"items": [1] * 9}
+    )
+
+    assert (response.status_code, list(response.json())) == (400, ["detail"])
 
 
 @pytest.mark.parametrize("position", ["p=x", "p=1.5", "p=" + "9" * 30, "o=-1"])

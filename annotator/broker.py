@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 WORK_TASK = "annotator.work"
 
-app = Celery("handful", broker=settings.BROKER_URL or "memory://")
+app = Celery("handful", broker=settings.BROKER_URL or "memory://localhost/")
 app.conf.update(
     broker_connection_max_retries=None,
     task_ignore_result=True,

@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('annotator', '0006_job_retry'),
+        ("annotator", "0006_job_retry"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='pretraining',
-            name='saw_test_texts',
+            model_name="pretraining",
+            name="saw_test_texts",
             field=models.BooleanField(default=False),
         ),
     ]

@@ -237,8 +237,8 @@ class Anonymiser:
             f"Treated as unread, the random checks had {recall.hidden:,} of their "
             f"{recall.mentions:,} mentions wholly hidden: a recall of "
             f"{recall.hidden * 100 // recall.mentions}% (95% interval "
-            f"{floor(recall.low * 100)}–{ceil(recall.high * 100)}%). Expect to miss as "
-            "many in text that nobody has read."
+            f"{floor(recall.low * 100)}–{ceil(recall.high * 100)}%). Expect about the "
+            "same in text that nobody has read."
         )
 
 

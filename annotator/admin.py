@@ -10,8 +10,6 @@ from django.http import HttpRequest, HttpResponseBase
 
 from annotator.models import Membership, Project, Role, User
 from annotator.services.access import open_project
-from annotator.services.export_options import ExportOptions
-from annotator.views.downloads import export_response
 
 admin.site.site_header = admin.site.site_title = "Handful admin"
 admin.site.register(User, UserAdmin)
@@ -54,6 +52,10 @@ class ProjectAdmin(admin.ModelAdmin):
 def _export_one(
     request: HttpRequest, projects: QuerySet[Project], format_key: str
 ) -> HttpResponseBase | None:
+    # Every command loads this module, and these load every file format.
+    from annotator.services.export_options import ExportOptions
+    from annotator.views.downloads import export_response
+
     if len(projects) != 1:
         messages.error(request, "Select one project: each has a file of its own.")
         return None

@@ -4,7 +4,6 @@ import atexit
 import gc
 import os
 import sys
-from importlib.metadata import version
 
 import django
 from django.core.management import (
@@ -20,6 +19,8 @@ def main() -> None:
         case [] | ["help" | "--help" | "-h"]:
             print(_overview())
         case ["version" | "--version"]:
+            from importlib.metadata import version
+
             print(version("handful"))
         case [name, *arguments]:
             if name == "worker":

@@ -63,7 +63,7 @@ INSTALLED_APPS = [
     "django_htmx",
     "drf_spectacular",
     "drf_spectacular_sidecar",
-    "rest_framework",
+    # Not rest_framework: only its HTML pages need that, and their tags load it all.
 ]
 MIDDLEWARE = [
     "annotator.monitoring.probes.answer_probes",

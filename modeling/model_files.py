@@ -5,14 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from modeling.errors import NotAModel
 from modeling.types import LabelText
 
 FORMAT = 1
 MANIFEST = "model.json"
-
-
-class NotAModel(ValueError):
-    """A folder that holds no model that this version can open."""
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

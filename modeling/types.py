@@ -3,14 +3,18 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Rows = NDArray[np.intp]
+    Vectors = NDArray[np.float32]
+else:  # The app's tables import this, and should not wait for numpy.
+    Rows = Vectors = Any
 
 Task = Literal["classify", "multilabel", "spans"]
-Rows = NDArray[np.intp]
-Vectors = NDArray[np.float32]
 Progress = Callable[[int, int], None]
 """Told how many steps are done, and of how many."""
 

@@ -1,4 +1,3 @@
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -61,11 +60,3 @@ class ResetLink(Endpoint):
         """For admins: a link at which that user can choose a new password."""
         page = accounts.password_reset_path(open_account(self.user, user_id))
         return self.show({"link": request.build_absolute_uri(page)})
-
-
-urlpatterns = [
-    path("tokens/", TokenList.as_view()),
-    path("tokens/<int:token_id>/", TokenDetail.as_view()),
-    path("join/", Joining.as_view()),
-    path("accounts/<int:user_id>/reset-link/", ResetLink.as_view()),
-]

@@ -1,4 +1,3 @@
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -28,6 +27,3 @@ class Restore(Endpoint):
         require_admin(self.user)  # Before the upload is read.
         job = start_restoring(**self.validated(ArchiveSerializer), lead=self.user)
         return self.show(job, status=202)
-
-
-urlpatterns = [path("projects/restore/", Restore.as_view())]

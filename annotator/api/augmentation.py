@@ -1,4 +1,3 @@
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -68,9 +67,3 @@ class AugmentationPreview(ProjectEndpoint):
         """Try an augmentation on the project's labelled texts. Nothing is trained."""
         key = self.validated(PreviewRequestSerializer)["augmentation"]
         return self.show(augmentation.request_preview(self.project, key), status=202)
-
-
-urlpatterns = [
-    path("augmentations/", AugmentationList.as_view()),
-    path("augmentations/preview/", AugmentationPreview.as_view()),
-]

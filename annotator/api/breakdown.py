@@ -1,4 +1,3 @@
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.pagination import PageNumberPagination
@@ -94,9 +93,3 @@ class ScoredExamples(ProjectEndpoint):
         page = self.paginate_queryset(find_outcomes(self.project, **chosen))
         examples = self.get_serializer(with_passages(page or []), many=True)
         return self.get_paginated_response(examples.data)
-
-
-urlpatterns = [
-    path("scores/labels/", LabelScores.as_view()),
-    path("scores/examples/", ScoredExamples.as_view()),
-]

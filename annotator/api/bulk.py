@@ -1,4 +1,3 @@
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -69,9 +68,3 @@ class BulkAnswers(BulkEndpoint):
         ids = label_ids(self.project)
         marks = {row["passage"]: marks_named(row, ids) for row in rows}
         return self.show(mark_in_bulk(self.project, self.user, marks))
-
-
-urlpatterns = [
-    path("bulk-labels/", BulkLabels.as_view()),
-    path("bulk-answers/", BulkAnswers.as_view()),
-]

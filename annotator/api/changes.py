@@ -1,5 +1,4 @@
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -49,9 +48,3 @@ class UndoChange(ProjectEndpoint):
         allowed = changes_open_to(self.project, self.user, self.role)
         change = get_object_or_404(allowed, pk=change_id)
         return self.show({"restored": undo_change(change, self.user)})
-
-
-urlpatterns = [
-    path("events/", EventList.as_view()),
-    path("changes/<int:change_id>/undo/", UndoChange.as_view()),
-]

@@ -1,4 +1,3 @@
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -51,9 +50,3 @@ class Flags(ProjectEndpoint):
             passage_for(self.user, self.role, self.project, passage_id)
         )
         return Response(status=204)
-
-
-urlpatterns = [
-    path("comments/", CommentList.as_view()),
-    path("passages/<int:passage_id>/flags/", Flags.as_view()),
-]

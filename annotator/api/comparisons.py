@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -148,12 +147,3 @@ class Adoption(ComparisonEndpoint):
         body = self.validated(AdoptionSerializer)
         comparisons.adopt(self.experiment, body["method"], by=self.user)
         return Response(body)
-
-
-urlpatterns = [
-    path("comparison/", NewestComparison.as_view()),
-    path("comparison/offers/", Offers.as_view()),
-    path("comparison/cancel/", CancelComparison.as_view()),
-    path("comparison/resume/", ResumeComparison.as_view()),
-    path("comparison/adopt/", Adoption.as_view()),
-]

@@ -1,11 +1,4 @@
-from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-urlpatterns = [
-    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
-    path(
-        "docs/",
-        SpectacularSwaggerSplitView.as_view(template_name="api_docs.html"),
-        name="api-docs",
-    ),
-]
+schema = SpectacularJSONAPIView.as_view()
+reference = SpectacularSwaggerSplitView.as_view(template_name="api_docs.html")

@@ -1,4 +1,3 @@
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -187,14 +186,3 @@ class SuggestedChains(DocumentEndpoint):
         mentions = [(span["label"], span["start"], span["end"]) for span in spans]
         chains = suggest_chains(text, mentions)
         return self.show({"chains": [[mentions[i][1:] for i in c] for c in chains]})
-
-
-urlpatterns = [
-    path("documents/", DocumentList.as_view()),
-    path("documents/<int:item_id>/", DocumentDetail.as_view(), name="api-document"),
-    path("documents/<int:item_id>/passages/<int:passage_id>/", PartDetail.as_view()),
-    path("documents/<int:item_id>/suggestions/", ModelSuggestions.as_view()),
-    path("documents/<int:item_id>/repeats/", Repeats.as_view()),
-    path("documents/<int:item_id>/chains/", Chains.as_view()),
-    path("documents/<int:item_id>/chains/suggested/", SuggestedChains.as_view()),
-]

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django import forms
-from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -124,10 +123,3 @@ class Mistakes(Exploring):
     def post(self, request: Request, project_id: int) -> Response:
         """Look for them again now."""
         return Response(JobSerializer(request_search(self.project)).data, status=202)
-
-
-urlpatterns = [
-    path("search/", Search.as_view()),
-    path("search/suggest/", SuggestSpans.as_view()),
-    path("mistakes/", Mistakes.as_view()),
-]

@@ -2,7 +2,6 @@ from typing import Any
 
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -135,12 +134,3 @@ class StoredExport(ProjectEndpoint):
     def get(self, request: Request, project_id: int, job_id: int) -> HttpResponseBase:
         """The file. A project's last ten are kept."""
         return stored_export_response(self.project, job_id)
-
-
-urlpatterns = [
-    path("export/", ExportFile.as_view()),
-    path("exports/", ExportList.as_view()),
-    path("exports/review/", ReviewHiding.as_view()),
-    path("exports/<int:job_id>/", ExportDetail.as_view()),
-    path("exports/<int:job_id>/file/", StoredExport.as_view()),
-]

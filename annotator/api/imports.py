@@ -3,7 +3,6 @@ from typing import Any, get_args
 
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -166,12 +165,3 @@ class LeftOut(ImportEndpoint):
     ) -> HttpResponseBase:
         """Every row that was left out, with its line and the reason."""
         return left_out_response(self.origin())
-
-
-urlpatterns = [
-    path("imports/", ImportList.as_view()),
-    path("imports/<int:import_id>/", ImportDetail.as_view()),
-    path("imports/<int:import_id>/preview/", ImportPreview.as_view()),
-    path("imports/<int:import_id>/start/", StartImport.as_view()),
-    path("imports/<int:import_id>/left-out/", LeftOut.as_view()),
-]

@@ -1,5 +1,4 @@
 from django.db.models import Prefetch
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -32,6 +31,3 @@ class ItemList(ProjectEndpoint):
         """The project's items, each with its passages."""
         passages = Prefetch("passages", Passage.objects.order_by("start"))
         return self.show_page(self.project.items.published().prefetch_related(passages))
-
-
-urlpatterns = [path("items/", ItemList.as_view())]

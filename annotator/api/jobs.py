@@ -1,5 +1,4 @@
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -63,11 +62,3 @@ class RetryJob(ProjectEndpoint):
     def post(self, request: Request, project_id: int, job_id: int) -> Response:
         """Run a failed job again."""
         return self.show(retry_job(self.project, job_id), status=202)
-
-
-urlpatterns = [
-    path("status/", ProjectStatus.as_view()),
-    path("train/", Train.as_view()),
-    path("jobs/<int:job_id>/", JobDetail.as_view()),
-    path("jobs/<int:job_id>/retry/", RetryJob.as_view()),
-]

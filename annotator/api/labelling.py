@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -129,10 +128,3 @@ class AnswerDetail(Labelling):
         """Undo your answer. Its passage is the next that you get."""
         withdraw_answer(own_answer(self.user, self.project, answer_id))
         return Response(status=204)
-
-
-urlpatterns = [
-    path("next/", NextPassage.as_view()),
-    path("answers/", AnswerList.as_view(), name="api-answers"),
-    path("answers/<int:answer_id>/", AnswerDetail.as_view()),
-]

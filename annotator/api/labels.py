@@ -1,5 +1,4 @@
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -158,14 +157,3 @@ class ProjectGuidelines(ProjectEndpoint):
         markdown = self.validated(GuidelinesSerializer)["markdown"]
         write_guidelines(self.project, self.user, markdown)
         return self.get(request, project_id)
-
-
-urlpatterns = [
-    path("labels/", LabelList.as_view(), name="api-labels"),
-    path("labels/many/", ManyLabels.as_view()),
-    path("labels/<int:label_id>/", LabelDetail.as_view()),
-    path("labels/<int:label_id>/impact/", LabelImpact.as_view()),
-    path("labels/<int:label_id>/merge/", MergeLabel.as_view()),
-    path("labels/<int:label_id>/split/", SplitLabel.as_view()),
-    path("guidelines/", ProjectGuidelines.as_view()),
-]

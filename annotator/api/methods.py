@@ -1,4 +1,3 @@
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -124,12 +123,3 @@ class VectorFile(ProjectEndpoint):
         """Let FastText learn its vectors from the project's texts again."""
         word_vectors.remove_vector_file(self.project, by=self.user)
         return Response(status=204)
-
-
-urlpatterns = [
-    path("method/", ProjectMethod.as_view()),
-    path("method/parts/", MethodParts.as_view()),
-    path("method/options/", MethodOptions.as_view()),
-    path("method/names/", ModelNames.as_view()),
-    path("method/vectors/", VectorFile.as_view()),
-]

@@ -1,4 +1,3 @@
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -42,6 +41,3 @@ class Rest(ProjectEndpoint):
         """Withdraw all of the model's labels."""
         model_labels.withdraw(self.project, user=self.user)
         return Response(status=204)
-
-
-urlpatterns = [path("rest/", Rest.as_view())]

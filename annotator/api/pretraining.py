@@ -1,4 +1,3 @@
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -81,11 +80,3 @@ class EncoderChoice(ProjectEndpoint):
         body = self.validated(EncoderChoiceSerializer)
         pretraining.switch_encoder(self.project, body["encoder"], by=self.user)
         return self.show(body)
-
-
-urlpatterns = [
-    path("pretraining/", NewestPretraining.as_view()),
-    path("pretraining/cancel/", CancelPretraining.as_view()),
-    path("pretraining/resume/", ResumePretraining.as_view()),
-    path("pretraining/encoder/", EncoderChoice.as_view()),
-]

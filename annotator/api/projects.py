@@ -1,5 +1,4 @@
 from django.db import transaction
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -76,9 +75,3 @@ class ProjectDetail(ProjectEndpoint):
         """Delete it, with all its items, answers and files."""
         projects.delete_project(self.project)
         return Response(status=204)
-
-
-urlpatterns = [
-    path("projects/", ProjectList.as_view()),
-    path("projects/<int:project_id>/", ProjectDetail.as_view()),
-]

@@ -2,7 +2,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import Prefetch, QuerySet
-from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.pagination import LimitOffsetPagination
@@ -180,12 +179,3 @@ class OverruledList(Reviewing):
         verdicts = self.rows(answer.passage.final for answer in mine)
         both = zip(self.rows(mine), verdicts, strict=True)
         return self.show_rows([{"answer": a, "review": r} for a, r in both])
-
-
-urlpatterns = [
-    path("review-queue/", ReviewQueue.as_view()),
-    path("reviews/", ReviewList.as_view()),
-    path("reviews/<int:answer_id>/", ReviewDetail.as_view()),
-    path("passages/<int:passage_id>/answers/", PassageAnswers.as_view()),
-    path("overruled/", OverruledList.as_view()),
-]

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -102,11 +101,3 @@ class RuleTrial(RuleEndpoint):
         """What it finds in a random sample of the unread passages."""
         found, tried = try_rule(self.rule(rule_id))
         return self.show({"tried": tried, "found": found})
-
-
-urlpatterns = [
-    path("span-settings/", SpanSettings.as_view()),
-    path("rules/", RuleList.as_view()),
-    path("rules/<int:rule_id>/", RuleDetail.as_view()),
-    path("rules/<int:rule_id>/trial/", RuleTrial.as_view()),
-]

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -117,10 +116,3 @@ class FindMore(ProjectEndpoint):
         """Stop steering."""
         label_searches.stop_search(get_object_or_404(self.project.labels, pk=label_id))
         return Response(status=204)
-
-
-urlpatterns = [
-    path("scores/", Scores.as_view()),
-    path("target/", TargetDetail.as_view()),
-    path("labels/<int:label_id>/find-more/", FindMore.as_view()),
-]

@@ -1,5 +1,4 @@
 from django.core.validators import ProhibitNullCharactersValidator
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -149,12 +148,3 @@ class KnownAnswerDetail(ProjectEndpoint):
 
     def _passage(self, passage_id: int) -> Passage:
         return passage_for(self.user, self.role, self.project, passage_id)
-
-
-urlpatterns = [
-    path("sharing/", Sharing.as_view()),
-    path("assignments/", AssignmentList.as_view()),
-    path("assignments/<int:user_id>/", AssignmentDetail.as_view()),
-    path("known-answers/", KnownAnswerList.as_view()),
-    path("known-answers/<int:passage_id>/", KnownAnswerDetail.as_view()),
-]

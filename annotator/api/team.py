@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.urls import path, reverse
+from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -158,12 +158,3 @@ class Agreement(ProjectEndpoint):
     def get(self, request: Request, project_id: int) -> Response:
         """How well people agree, and how each of them is doing."""
         return self.show(report_on(self.project))
-
-
-urlpatterns = [
-    path("members/", MemberList.as_view()),
-    path("members/<int:user_id>/", MemberDetail.as_view()),
-    path("invitations/", InvitationList.as_view()),
-    path("invitations/<int:invitation_id>/", InvitationDetail.as_view()),
-    path("agreement/", Agreement.as_view()),
-]

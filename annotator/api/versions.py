@@ -1,5 +1,4 @@
 from django.http import FileResponse
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -86,12 +85,3 @@ class Tune(ProjectEndpoint):
     def post(self, request: Request, project_id: int) -> Response:
         """Fine-tune the encoder now. It is adopted only if it validates better."""
         return self.show(request_job(self.project, "tune"), status=202)
-
-
-urlpatterns = [
-    path("models/", VersionList.as_view()),
-    path("models/pinned/", PinnedVersion.as_view()),
-    path("models/<int:number>/download/", VersionFile.as_view()),
-    path("predict/", Predictions.as_view()),
-    path("tune/", Tune.as_view()),
-]

@@ -14,9 +14,7 @@ from filelock import FileLock
 
 from annotator.formats.records import FormatError
 from annotator.services.errors import Refused, explain_os_error
-from modeling.encoders.catalog import EncoderUnavailable
-from modeling.model_files import NotAModel
-from modeling.toolbox.vector_files import BadVectorFile
+from modeling.errors import BadVectorFile, EncoderUnavailable, NotAModel
 
 MIGRATION_LOCK = 0x68616E64  # Any number, so long as it never changes.
 

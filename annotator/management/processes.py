@@ -34,18 +34,14 @@ class Child(NamedTuple):
 
 @contextmanager
 def supervised(
-    children: Sequence[Child], prepare: Callable[[], None] | None
+    children: Sequence[Child], *, after: Callable[[], None]
 ) -> Iterator[None]:
-    """They start after `prepare`, and the caller waits for neither."""
+    """They start once `after` has returned, and the caller waits for neither."""
     running: list[subprocess.Popen[bytes]] = []
     stopping = threading.Event()
 
     def keep_alive() -> None:
-        try:
-            if prepare:
-                prepare()
-        except Exception as error:
-            logger.warning("The processes start unprepared: %s", error)
+        after()
         running.extend(child.start() for child in children)
         while not stopping.wait(CHECK_SECONDS):
             for place, child in enumerate(children):

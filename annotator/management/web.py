@@ -9,19 +9,26 @@ import gc
 import os
 import platform
 import socket
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.conf import settings
+from django.core.signals import request_finished
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from waitress.server import BaseWSGIServer, create_server
 
+from annotator.urls.lazy import load_every_view
+
 THREADS = 16  # Each keeps a connection to the database.
 CONNECTIONS = 900  # A browser keeps up to six. Most systems allow 1,024 open files.
 M_ARENA_MAX = -8  # From glibc's malloc.h.
+HEAD_START_SECONDS = 0.3
+
+_has_answered = threading.Event()
 
 
 class WebServer:
@@ -29,6 +36,7 @@ class WebServer:
         from annotator.wsgi import application
 
         connection_created.connect(_keep_the_cache_small)
+        request_finished.connect(_note_an_answer)
         _share_one_heap()
         channels: dict[int, Any] = {}
         self._server = create_server(
@@ -53,9 +61,27 @@ class WebServer:
         return cls(sockets=[socket.socket(fileno=number) for number in descriptors])
 
     def run(self) -> None:
+        threading.Thread(target=_load_the_rest, daemon=True).start()
+        self._server.run()
+
+
+def let_the_first_page_out() -> None:
+    """Whoever is waiting for the server to come up should have the cores first."""
+    _has_answered.wait(HEAD_START_SECONDS)
+
+
+def _load_the_rest() -> None:
+    let_the_first_page_out()
+    try:
+        load_every_view()
+    finally:
         gc.freeze()  # Or a request now and then waits for a sweep of all of Django.
         gc.enable()
-        self._server.run()
+
+
+def _note_an_answer(**_: Any) -> None:
+    _has_answered.set()
+    request_finished.disconnect(_note_an_answer)
 
 
 @contextmanager

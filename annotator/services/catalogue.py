@@ -6,7 +6,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from django.db.models import Func, Q, QuerySet, TextField
+from django.db.models import (
+    BooleanField,
+    ExpressionWrapper,
+    Func,
+    Q,
+    QuerySet,
+    TextField,
+)
 from numpy.typing import NDArray
 
 from annotator.models import Import, Passage, Project, Side
@@ -83,7 +90,7 @@ def catalogue_of(project: Project) -> Catalogue:
 @Prepared
 def _published_imports(project: Slot) -> QuerySet[Import, tuple[Any, ...]]:
     imports = Import.objects.filter(project=project, published=True).order_by("pk")
-    is_undone = Q(report__has_key="undone")
+    is_undone = ExpressionWrapper(Q(report__has_key="undone"), BooleanField())
     return imports.values_list("pk", "created_at", "passage_count", is_undone)
 
 

@@ -13,7 +13,8 @@ from annotator.models import Project, User
 from annotator.services.errors import Refused
 from annotator.services.files import delete_folder
 from annotator.services.methods import change_options
-from modeling.toolbox.vector_files import BadVectorFile, read_vector_file
+from modeling.errors import BadVectorFile
+from modeling.toolbox.vector_files import read_vector_file
 
 OPENING_BYTES = 1024**2
 NAME_LENGTH = 100

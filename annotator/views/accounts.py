@@ -4,7 +4,6 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -64,18 +63,8 @@ def change_password(request: UserRequest) -> HttpResponse:
     return render(request, "accounts/password.html", {"form": form})
 
 
-urlpatterns = [
-    path("setup/<str:token>/", setup, name="setup"),
-    path(
-        "sign-in/",
-        auth_views.LoginView.as_view(
-            template_name="accounts/sign_in.html",
-            extra_context={"needs_admin": accounts.needs_admin},
-        ),
-        name="sign-in",
-    ),
-    path("sign-out/", auth_views.LogoutView.as_view(), name="sign-out"),
-    path("account/", account, name="account"),
-    path("account/password/", change_password, name="change-password"),
-    path("account/tokens/<int:token_id>/revoke/", revoke_token, name="revoke-token"),
-]
+sign_in = auth_views.LoginView.as_view(
+    template_name="accounts/sign_in.html",
+    extra_context={"needs_admin": accounts.needs_admin},
+)
+sign_out = auth_views.LogoutView.as_view()

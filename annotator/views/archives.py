@@ -1,6 +1,5 @@
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 
 from annotator.forms.base import refusals_shown_on
 from annotator.forms.imports import RestoreForm
@@ -17,6 +16,3 @@ def restore(request: UserRequest) -> HttpResponse:
                 start_restoring(**form.cleaned_data, lead=request.user).project
             )
     return render(request, "imports/restore.html", {"form": form})
-
-
-urlpatterns = [path("projects/restore/", restore, name="restore")]

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path, reverse
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotator.models import Role
@@ -43,9 +43,3 @@ def _samples(result: dict[str, Any]) -> list[dict[str, Any]]:
         else each
         for each in result.get("samples", [])
     ]
-
-
-urlpatterns = [
-    path("model/augmentation/", previews_page, name="augmentation"),
-    path("model/augmentation/preview/", start_preview, name="preview-augmentation"),
-]

@@ -2,7 +2,6 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.models import Role
@@ -28,9 +27,3 @@ def undo(request: ProjectRequest, change_id: int) -> HttpResponseBase:
         since = f" {kept:,} had been answered since, and stay so." * bool(kept)
         messages.success(request, f"Undone for {counted(restored, 'item')}.{since}")
     return go_back(request)
-
-
-urlpatterns = [
-    path("changes/", changes, name="changes"),
-    path("changes/<int:change_id>/undo/", undo, name="undo-change"),
-]

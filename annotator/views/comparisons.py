@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.models import Comparison, Label, Project, Role, Target
@@ -183,13 +182,3 @@ def adopt(request: ProjectRequest) -> HttpResponse:
     adopted = comparisons.adopt(comparison, key, by=request.user)
     messages.success(request, f"The project now learns by “{adopted.title}”.")
     return redirect("compare", request.project.pk)
-
-
-urlpatterns = [
-    path("model/compare/", compare_page, name="compare"),
-    path("model/compare/estimate/", estimate, name="compare-estimate"),
-    path("model/compare/live/", live, name="compare-live"),
-    path("model/compare/cancel/", cancel, name="cancel-comparison"),
-    path("model/compare/resume/", resume, name="resume-comparison"),
-    path("model/compare/adopt/", adopt, name="adopt-method"),
-]

@@ -6,7 +6,6 @@ from typing import Any
 
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.forms.targets import TargetForm
@@ -138,10 +137,3 @@ def find_more(request: ProjectRequest, label_id: int) -> HttpResponseBase:
     else:
         label_searches.start_search(label)
     return go_back(request)
-
-
-urlpatterns = [
-    path("", dashboard, name="dashboard"),
-    path("target/", set_target, name="target"),
-    path("labels/<int:label_id>/find-more/", find_more, name="find-more"),
-]

@@ -5,7 +5,6 @@ from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -93,14 +92,3 @@ def answer_part(request: ProjectRequest, item_id: int, passage_id: int) -> HttpR
     except Refused as refusal:
         return JsonResponse({"detail": str(refusal)}, status=400)
     return JsonResponse({"answer": answer.pk})
-
-
-urlpatterns = [
-    path("documents/", document_list, name="documents"),
-    path("documents/<int:item_id>/", document, name="document"),
-    path(
-        "documents/<int:item_id>/passages/<int:passage_id>/",
-        answer_part,
-        name="answer-part",
-    ),
-]

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 
 from annotator.formats.writing import WRITERS
 from annotator.forms.base import refusals_shown_on
@@ -83,13 +82,3 @@ def review_hiding(request: ProjectRequest, job_id: int) -> HttpResponse:
         return redirect("export", project.pk, job.pk)
     template = "exports/_review.html" if request.htmx else "exports/review.html"
     return render(request, template, {"job": job})
-
-
-urlpatterns = [
-    path("export/", exports, name="exports"),
-    path("export/download/", download, name="download"),
-    path("export/<int:job_id>/", export, name="export"),
-    path("export/<int:job_id>/file/", export_file, name="export-file"),
-    path("export/anonymise/", anonymise, name="anonymise"),
-    path("export/anonymise/<int:job_id>/", review_hiding, name="review-hiding"),
-]

@@ -1,7 +1,6 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 
 from annotator.forms.labels import GuidelinesForm
 from annotator.models import Role
@@ -35,9 +34,3 @@ def guide(request: ProjectRequest) -> HttpResponse:
         "labels": explained.order_by("group", "pk"),
     }
     return render(request, "labels/_guide.html", context)
-
-
-urlpatterns = [
-    path("guidelines/", edit_guidelines, name="guidelines"),
-    path("guide/", guide, name="guide"),
-]

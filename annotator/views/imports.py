@@ -3,7 +3,6 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.forms.imports import ColumnsForm, FileForm
@@ -116,11 +115,3 @@ def undo(request: ProjectRequest, import_id: int) -> HttpResponse:
 @project_view(Role.LEAD)
 def left_out(request: ProjectRequest, import_id: int) -> HttpResponseBase:
     return left_out_response(get_object_or_404(request.project.imports, pk=import_id))
-
-
-urlpatterns = [
-    path("imports/", imports, name="imports"),
-    path("imports/<int:import_id>/", import_page, name="import"),
-    path("imports/<int:import_id>/undo/", undo, name="undo-import"),
-    path("imports/<int:import_id>/left-out/", left_out, name="left-out"),
-]

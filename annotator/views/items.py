@@ -6,7 +6,6 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
-from django.urls import path
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -109,11 +108,3 @@ def find_mistakes(request: ProjectRequest) -> HttpResponseBase:
     request_search(request.project)
     messages.info(request, "The worker is looking for mistakes. Come back in a minute.")
     return go_back(request)
-
-
-urlpatterns = [
-    path("items/", items, name="items"),
-    path("items/label/", label_items, name="label-items"),
-    path("items/suggest/", suggest, name="suggest-spans"),
-    path("items/mistakes/", find_mistakes, name="find-mistakes"),
-]

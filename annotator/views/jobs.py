@@ -1,6 +1,5 @@
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.models import Role
@@ -26,10 +25,3 @@ def train(request: ProjectRequest) -> HttpResponseBase:
 def retry(request: ProjectRequest, job_id: int) -> HttpResponse:
     jobs.retry_job(request.project, job_id)
     return render(request, "jobs/_status.html", {"status": status_of(request.project)})
-
-
-urlpatterns = [
-    path("status/", status, name="status"),
-    path("train/", train, name="train"),
-    path("jobs/<int:job_id>/retry/", retry, name="retry-job"),
-]

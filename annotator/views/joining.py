@@ -7,7 +7,7 @@ from django.contrib.auth.forms import SetPasswordForm
 from django.contrib.auth.views import PasswordResetConfirmView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path, reverse_lazy
+from django.urls import reverse_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -59,10 +59,3 @@ class ResetPassword(PasswordResetConfirmView):
         lift_lockout(username=form.user.get_username())
         messages.success(self.request, "Your password is set. Sign in with it.")
         return super().form_valid(form)
-
-
-urlpatterns = [
-    path("join/<str:token>/", join, name="join"),
-    path("accounts/<int:user_id>/reset-link/", make_reset_link, name="reset-link"),
-    path("reset/<uidb64>/<token>/", ResetPassword.as_view(), name="reset-password"),
-]

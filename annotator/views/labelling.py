@@ -3,7 +3,7 @@ from django.core.paginator import Paginator
 from django.db.models import Prefetch, prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.urls import path, reverse
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, reswap, retarget
@@ -98,12 +98,3 @@ def correct(request: ProjectRequest, passage_id: int) -> HttpResponse:
     mine = answers_by(request.user, request.project)
     current = get_object_or_404(mine, passage=passage_id)
     return render(request, "label/page.html", correction_card(request, current))
-
-
-urlpatterns = [
-    path("label/", label, name="label"),
-    path("passages/<int:passage_id>/answer/", answer, name="answer"),
-    path("answers/<int:answer_id>/undo/", undo, name="undo"),
-    path("history/", history, name="history"),
-    path("history/<int:passage_id>/", correct, name="correct"),
-]

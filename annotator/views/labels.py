@@ -1,7 +1,6 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.forms.base import refusals_shown_on
@@ -102,13 +101,3 @@ def _page(
 def _done(request: ProjectRequest, message: str) -> HttpResponse:
     messages.success(request, message)
     return redirect("labels", request.project.pk)
-
-
-urlpatterns = [
-    path("labels/", label_list, name="labels"),
-    path("labels/<int:label_id>/", edit_label, name="edit-label"),
-    path("labels/<int:label_id>/retire/", retire_label, name="retire-label"),
-    path("labels/<int:label_id>/merge/", merge_label, name="merge-label"),
-    path("labels/<int:label_id>/split/", split_label, name="split-label"),
-    path("labels/<int:label_id>/delete/", delete_label, name="delete-label"),
-]

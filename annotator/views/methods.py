@@ -1,7 +1,6 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.forms.base import cleaned
@@ -69,11 +68,3 @@ def name_models(request: ProjectRequest) -> HttpResponse:
     methods.name_models(request.project, names, by=request.user)
     messages.success(request, "The names are saved.")
     return redirect("method", request.project.pk)
-
-
-urlpatterns = [
-    path("model/method/", method_page, name="method"),
-    path("model/method/vectors/", upload_vectors, name="upload-vectors"),
-    path("model/method/vectors/remove/", remove_vectors, name="remove-vectors"),
-    path("model/method/names/", name_models, name="name-models"),
-]

@@ -1,7 +1,6 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.models import Role
@@ -34,9 +33,3 @@ def withdraw(request: ProjectRequest) -> HttpResponse:
     model_labels.withdraw(request.project, user=request.user)
     messages.success(request, "The model's labels are withdrawn.")
     return redirect("label-rest", request.project.pk)
-
-
-urlpatterns = [
-    path("rest/", label_the_rest, name="label-rest"),
-    path("rest/withdraw/", withdraw, name="withdraw-rest"),
-]

@@ -5,7 +5,6 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
 from annotator.forms.outcomes import OutcomeFilter
 from annotator.models import Label, Role
@@ -59,6 +58,3 @@ def _shown(example: Example, labels: dict[int, Label]) -> dict[str, Any]:
         "wanted": side(wanted),
         "found": side(found),
     }
-
-
-urlpatterns = [path("scores/examples/", examples, name="examples")]

@@ -3,7 +3,6 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.forms.base import refusals_shown_on
@@ -72,12 +71,3 @@ def switch_encoder(request: ProjectRequest) -> HttpResponse:
     pretraining.switch_encoder(request.project, name, by=request.user)
     messages.success(request, "It takes over once it has read the texts.")
     return redirect("pretrain", request.project.pk)
-
-
-urlpatterns = [
-    path("model/pretrain/", pretrain_page, name="pretrain"),
-    path("model/pretrain/live/", live, name="pretrain-live"),
-    path("model/pretrain/cancel/", cancel, name="cancel-pretraining"),
-    path("model/pretrain/resume/", resume, name="resume-pretraining"),
-    path("model/pretrain/use/", switch_encoder, name="switch-encoder"),
-]

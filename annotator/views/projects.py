@@ -1,7 +1,6 @@
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.forms.base import refusals_shown_on
@@ -79,13 +78,3 @@ def delete_project(request: ProjectRequest) -> HttpResponse:
     projects.delete_project(request.project)
     messages.success(request, f"“{request.project.name}” is deleted.")
     return redirect("projects")
-
-
-urlpatterns = [
-    path("", project_list, name="projects"),
-    path("projects/new/", new_project, name="new-project"),
-    path("projects/sample/<slug:kind>/", try_sample, name="try-sample"),
-    path("projects/<int:project_id>/settings/", project_settings, name="settings"),
-    path("projects/<int:project_id>/encoder/", change_encoder, name="change-encoder"),
-    path("projects/<int:project_id>/delete/", delete_project, name="delete-project"),
-]

@@ -7,7 +7,7 @@ from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.urls import path, reverse
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
@@ -169,16 +169,3 @@ def comment(request: ProjectRequest, passage_id: int) -> HttpResponse:
     except Refused as refusal:
         context |= {"problem": refusal, "draft": request.POST.get("text", "")}
     return render(request, "review/_comment_box.html", context)
-
-
-urlpatterns = [
-    path("review/", review_queue, name="review"),
-    path("review/settled/", settled, name="settled"),
-    path("review/<int:passage_id>/", review_passage, name="review-passage"),
-    path("review/<int:passage_id>/edit/", edit, name="edit-review"),
-    path("review/<int:passage_id>/settle/", settle, name="settle"),
-    path("review/<int:passage_id>/dismiss/", dismiss, name="dismiss-flags"),
-    path("review/<int:passage_id>/known/", toggle_known, name="toggle-known"),
-    path("reviews/<int:answer_id>/undo/", undo_review, name="undo-review"),
-    path("passages/<int:passage_id>/comment/", comment, name="comment"),
-]

@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.forms.base import refusals_shown_on
@@ -66,11 +65,3 @@ def delete_rule(request: ProjectRequest, rule_id: int) -> HttpResponse:
     remove_rule(get_object_or_404(request.project.rules, pk=rule_id), by=request.user)
     messages.success(request, "It is deleted. No answer has changed.")
     return redirect("span-settings", request.project.pk)
-
-
-urlpatterns = [
-    path("spans/", span_settings, name="span-settings"),
-    path("rules/new/", new_rule, name="new-rule"),
-    path("rules/<int:rule_id>/", edit_rule, name="edit-rule"),
-    path("rules/<int:rule_id>/delete/", delete_rule, name="delete-rule"),
-]

@@ -1,14 +1,13 @@
 from django.http import HttpResponse
-from django.urls import URLPattern, path
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from annotator.formats.delimited import write_grid
 from annotator.services.score_tables import TABLES
-from annotator.views.base import ProjectRequest, project_view
+from annotator.views.base import ProjectRequest, View, project_view
 
 
-def _download(table: str) -> URLPattern:
+def _download(table: str) -> View:
     needs, rows_of = TABLES[table]
 
     @project_view(needs)
@@ -20,7 +19,10 @@ def _download(table: str) -> URLPattern:
             headers={"Content-Disposition": content_disposition_header(True, name)},
         )
 
-    return path(f"scores/{table}.csv", download, name=f"{table}-csv")
+    return download
 
 
-urlpatterns = [_download(table) for table in TABLES]
+curve = _download("curve")
+labels = _download("labels")
+confusions = _download("confusions")
+rest = _download("rest")

@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.forms.base import cleaned
@@ -76,12 +75,3 @@ def add_known_answers(request: ProjectRequest) -> HttpResponseBase:
 def clear_known_answers(request: ProjectRequest) -> HttpResponseBase:
     known_answers.remove_known_answers(request.project, by=request.user)
     return go_back(request)
-
-
-urlpatterns = [
-    path("team/sharing/", sharing_page, name="sharing"),
-    path("team/assignments/", assign, name="assign"),
-    path("team/<int:user_id>/unassign/", unassign, name="unassign"),
-    path("team/known-answers/", add_known_answers, name="add-known-answers"),
-    path("team/known-answers/clear/", clear_known_answers, name="clear-known-answers"),
-]

@@ -10,7 +10,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path, reverse
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
@@ -97,9 +97,3 @@ def _provider() -> Iterator[Any]:
             f"Signing in with {settings.OIDC_NAME} did not work. Try again; "
             "if it goes on, the server's log has the cause."
         ) from error
-
-
-urlpatterns = [
-    path("sign-in/provider/", start, name="single-sign-on"),
-    path("sign-in/provider/done/", done, name="single-sign-on-done"),
-]

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.urls import path, reverse
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -88,17 +88,3 @@ def remove_member(request: ProjectRequest, user_id: int) -> HttpResponseBase:
 def agreement(request: ProjectRequest) -> HttpResponse:
     context = {"report": report_on(request.project)}
     return render(request, "team/agreement.html", context)
-
-
-urlpatterns = [
-    path("team/", team, name="team"),
-    path("team/agreement/", agreement, name="agreement"),
-    path("team/invitations/", invite, name="invite"),
-    path(
-        "team/invitations/<int:invitation_id>/revoke/",
-        revoke_invitation,
-        name="revoke-invitation",
-    ),
-    path("team/<int:user_id>/role/", change_role, name="change-role"),
-    path("team/<int:user_id>/remove/", remove_member, name="remove-member"),
-]

@@ -3,7 +3,6 @@ from typing import Any
 from django.contrib import messages
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator.forms.base import refusals_shown_on
@@ -65,13 +64,3 @@ def pin(request: ProjectRequest, number: int | None = None) -> HttpResponse:
 def tune(request: ProjectRequest) -> HttpResponse:
     request_job(request.project, "tune")
     return redirect("model", request.project.pk)
-
-
-urlpatterns = [
-    path("model/", model_page, name="model"),
-    path("model/try/", try_text, name="try-text"),
-    path("model/tune/", tune, name="tune"),
-    path("model/unpin/", pin, name="unpin-model"),
-    path("model/<int:number>/pin/", pin, name="pin-model"),
-    path("model/<int:number>/download/", download_model, name="download-model"),
-]

@@ -12,7 +12,7 @@ from annotator.services.mirrors import forget_mirror, path_of
 from annotator.services.pretraining import latest_pretraining, pretrain_again
 from annotator.services.versions import kept_versions
 from annotator.worker.checksums import is_whole, store_with_checksum
-from modeling.encoders.catalog import EncoderUnavailable
+from modeling.errors import EncoderUnavailable
 
 logger = logging.getLogger(__name__)
 

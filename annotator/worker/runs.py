@@ -28,8 +28,7 @@ from annotator.services.jobs import HEARTBEAT, KINDS
 from annotator.services.outages import explain_outage
 from annotator.worker.sweeper import next_try, requeue_lost_jobs
 from annotator.worker.turns import waiting_in_turn
-from modeling.encoders.catalog import EncoderUnavailable
-from modeling.toolbox.vector_files import BadVectorFile
+from modeling.errors import BadVectorFile, EncoderUnavailable
 from modeling.types import Progress
 
 logger = logging.getLogger(__name__)

@@ -21,7 +21,7 @@ from annotator.worker.held_out import HeldOut, TooSlow
 from annotator.worker.runs import Run, Superseded
 from annotator.worker.versions import DamagedModel
 from annotator.worker.workspace import Workspace, workspace_of
-from modeling.encoders.catalog import EncoderUnavailable
+from modeling.errors import EncoderUnavailable
 from modeling.scoring.forecast import fit_trend
 from modeling.scoring.intervals import Estimate, draw_scores, plain_scores
 from modeling.scoring.resampling import Draws

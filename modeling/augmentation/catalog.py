@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from modeling.encoders.catalog import EncoderUnavailable
+from modeling.errors import EncoderUnavailable
 from modeling.types import Task
 
 CLASSES: tuple[Task, ...] = ("classify", "multilabel")

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor
 
 from modeling.augmentation.catalog import AugmentationUnavailable
-from modeling.encoders.catalog import EncoderUnavailable
 from modeling.encoders.files import encoder_folder
 from modeling.encoders.opening import open_pretrained
 from modeling.encoders.precision import best_device, has_bfloat16
+from modeling.errors import EncoderUnavailable
 from modeling.seeding import seeded
 
 TEXTS_AT_ONCE = 16

@@ -34,10 +34,6 @@ SAMPLED_CHARACTERS = 500
 ENGLISH_SHARE = 0.8
 
 
-class EncoderUnavailable(Exception):
-    """An encoder cannot be downloaded or opened. The message says why."""
-
-
 def default_encoder(task: Task, texts: Sequence[str], language: str = "") -> str:
     """Pick by `language`, an ISO code or "mul"; with none, by a sample of `texts`."""
     english = language.lower() == "en" if language else is_english(texts)

@@ -9,7 +9,7 @@ from typing import Any
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import LocalEntryNotFoundError
 
-from modeling.encoders.catalog import EncoderUnavailable
+from modeling.errors import EncoderUnavailable
 
 WEIGHTS = "model*.safetensors"
 PATTERNS = [WEIGHTS, "*.json", "*.txt", "*.model", "*.spm"]

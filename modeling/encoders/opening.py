@@ -9,8 +9,8 @@ from tokenizers import Tokenizer
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel
 from transformers.utils import logging
 
-from modeling.encoders.catalog import EncoderUnavailable
 from modeling.encoders.files import first_line
+from modeling.errors import EncoderUnavailable
 
 # transformers patches its own classes while it builds a network. Two threads at once
 # would leave weights untied, and the patch in place for good.

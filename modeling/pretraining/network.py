@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForMaskedLM
 
-from modeling.encoders.catalog import EncoderUnavailable
 from modeling.encoders.opening import open_pretrained
+from modeling.errors import EncoderUnavailable
 from modeling.pretraining.examples import Examples
 
 

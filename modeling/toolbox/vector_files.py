@@ -7,6 +7,7 @@ from unicodedata import normalize
 import numpy as np
 import regex
 
+from modeling.errors import BadVectorFile
 from modeling.types import Vectors
 from modeling.words import UNSPACED
 
@@ -16,10 +17,6 @@ LONGEST_LINE = 100_000
 SHAPE = "Each line must hold a word and then its numbers, as in a fastText .vec file."
 
 _WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+|{UNSPACED}")
-
-
-class BadVectorFile(ValueError):
-    """The message says what is wrong, and never quotes the file."""
 
 
 def words_in(text: str) -> list[str]:

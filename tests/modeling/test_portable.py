@@ -5,8 +5,8 @@ import pytest
 
 import modeling
 from modeling.encoders.catalog import ENGLISH
+from modeling.errors import NotAModel
 from modeling.learners import make_learner
-from modeling.model_files import NotAModel
 from modeling.portable import bundle, predict_texts
 from modeling.types import LabelText, Mark, Passage, Pool
 

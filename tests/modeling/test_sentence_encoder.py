@@ -4,15 +4,11 @@ import numpy as np
 import pytest
 import torch
 
-from modeling.encoders.catalog import (
-    ENGLISH,
-    MULTILINGUAL,
-    EncoderUnavailable,
-    default_encoder,
-)
+from modeling.encoders.catalog import ENGLISH, MULTILINGUAL, default_encoder
 from modeling.encoders.files import copy_encoder, encoder_folder
 from modeling.encoders.precision import quantize
 from modeling.encoders.sentences import SentenceEncoder, load_encoder
+from modeling.errors import EncoderUnavailable
 
 TEXTS = ["My card has not arrived", "", "How do I close my account? " * 9]
 

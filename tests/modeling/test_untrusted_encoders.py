@@ -7,9 +7,9 @@ import pytest
 import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
-from modeling.encoders.catalog import EncoderUnavailable
 from modeling.encoders.files import encoder_folder
 from modeling.encoders.opening import open_encoder
+from modeling.errors import EncoderUnavailable
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from annotator.services.pretraining import start_pretraining
 from annotator.services.verdicts import verdict_on
 from annotator.worker import trials
 from modeling.comparison.folds import FITS_EACH
-from modeling.encoders.catalog import EncoderUnavailable
+from modeling.errors import EncoderUnavailable
 from modeling.types import Prediction
 from tests.experiments import kill_the_worker, topic_project, topic_rows, work_once
 from tests.factories import import_as_test, import_rows, make_project

@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from annotator.management.base import HandfulCommand
 from annotator.management.processes import Child, end_with_parent, supervised
-from annotator.management.web import WebServer, shared_counters
+from annotator.management.web import WebServer, let_the_first_page_out, shared_counters
 from annotator.services.accounts import needs_admin, setup_token
 from annotator.services.errors import Refused
 from annotator.services.jobs import QUEUES
@@ -60,8 +60,7 @@ class Command(HandfulCommand):
             children = [_sibling_of(server)] * (processes - 1)
             if not no_workers:
                 children += [Child(["worker", q, "--until-input-ends"]) for q in QUEUES]
-            reverse("sign-in")  # Loads every page while no child competes for a core.
-            with supervised(children, None):
+            with supervised(children, after=let_the_first_page_out):
                 port = server.sockets[0].getsockname()[1]
                 self._announce(settings.PUBLIC_URL or f"http://{host}:{port}")
                 server.run()

@@ -3,10 +3,11 @@ import pickle
 import numpy as np
 import pytest
 
+from modeling.errors import BadVectorFile
 from modeling.learners import make_learner
 from modeling.methods import Method
 from modeling.toolbox import vector_files
-from modeling.toolbox.vector_files import BadVectorFile, read_vector_file
+from modeling.toolbox.vector_files import read_vector_file
 from modeling.types import Mark
 from tests.toy_corpus import LABELS, pool_of
 

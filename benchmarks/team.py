@@ -42,7 +42,7 @@ def give_answers(project, passages, author, label_of, source="person"):
 def prepare(items):
     from annotator.models import Comment, Role, Side, Suspect
     from annotator.services.finals import settle_all
-    from annotator.services.leases import publish_queue
+    from annotator.services.ranking import Ranking
     from annotator.services.sharing import change_sharing
     from tests.factories import make_project, make_user, numbered
 
@@ -68,7 +68,7 @@ def prepare(items):
         for a in answers[::50]
     )
     unanswered = project.passages.filter(side=Side.POOL, missing=2)[:100]
-    publish_queue(project, [(passage.pk, None) for passage in unanswered])
+    Ranking(project, [(passage.pk, None) for passage in unanswered]).publish()
     return project, lead, other
 
 

@@ -10,11 +10,16 @@ from annotator.models import Lease, Project
 from annotator.services.finals import final_marks
 from annotator.services.labels import label_names
 from annotator.services.leases import lease_next
+from annotator.services.ranking import Ranking
 from tests.factories import answer
 
 
 def passages_of(project):
     return list(project.passages.order_by("pk"))
+
+
+def publish_queue(project, ranked):
+    Ranking(project, ranked).publish()
 
 
 def want(project, people):

@@ -1,23 +1,27 @@
 """A look at the start of a file, before anything is imported."""
 
+import json
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
 from django.core.files.storage import default_storage
 
 from annotator.formats.options import Choices, ReadOptions
 from annotator.formats.reading import read_file
-from annotator.formats.records import FormatError, Record
+from annotator.formats.records import FormatError, Record, Span
 from annotator.models import Import
 from annotator.services.errors import Refused
 from annotator.services.imports import opened
+from annotator.services.jobs import ask_worker
 from annotator.services.labels import name_key
 from modeling.types import Task
 
 ROWS_SHOWN = 8
 ROWS_TO_GUESS_BY = 500
+# A workbook is read whole. A large one would swell the web process, and stall it.
+MOST_BYTES_HERE = 1024**2
 
 
 @dataclass
@@ -28,11 +32,30 @@ class Preview:
     left_out: list[str] = field(default_factory=list)
     refusal: str = ""
 
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        preview = cls(**(fields := json.loads(text)))
+        preview.choices = Choices(**fields["choices"])
+        preview.records = [Record(**each) for each in fields["records"]]
+        for record in preview.records:
+            record.spans = record.spans and [Span(*each) for each in record.spans]
+        return preview
+
 
 def preview_import(origin: Import, options: ReadOptions) -> Preview:
     """Of several files, the first stands for them all."""
     if not (origin.files and default_storage.exists(origin.files[0]["path"])):
         raise Refused("This import's files are no longer kept. Upload them again.")
+    if default_storage.size(origin.files[0]["path"]) <= MOST_BYTES_HERE:
+        return preview_here(origin, options)
+    reply = ask_worker(origin.project, "peek", origin=origin.pk, **asdict(options))
+    return Preview.from_json(reply)
+
+
+def preview_here(origin: Import, options: ReadOptions) -> Preview:
     stored = origin.files[0]
     options = replace(options, keep_overlaps=origin.project.allows_overlap)
     with opened(stored) as file:

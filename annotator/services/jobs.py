@@ -33,6 +33,17 @@ class Kind:
 
 KINDS = {
     "import": Kind("Importing", INTERACTIVE, "annotator.worker.imports.import_files"),
+    "peek": Kind(
+        "Previewing",
+        INTERACTIVE,
+        "annotator.worker.import_previews.preview_large_file",
+        shown=False,
+    ),
+    "share": Kind(
+        "Sharing out the work",
+        INTERACTIVE,
+        "annotator.worker.sharing.share_large_project",
+    ),
     "undo-import": Kind("Undoing", INTERACTIVE, "annotator.worker.imports.undo_import"),
     "delete": Kind(
         "Deleting", INTERACTIVE, "annotator.worker.deleting.delete_large_project"

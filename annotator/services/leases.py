@@ -24,9 +24,7 @@ from annotator.services import rows
 from annotator.services.batches import close_batch, turn
 from annotator.services.known_answers import ready_to_serve
 from annotator.services.prepared import Prepared, Slot
-from annotator.services.ranking import Ranking
 from annotator.services.seats import all_seats, expiry, extra_seat, is_free, take_seat
-from annotator.services.sent_back import Queue
 from annotator.services.status import progress_of
 from annotator.services.suggestions import offer_of, suggestion_for, to_json
 
@@ -192,11 +190,6 @@ def _any_open(project: Slot) -> QuerySet[Passage, int]:
     # In the order of their index, or PostgreSQL would look through the whole table.
     in_order = open_passages(project).order_by("side", "draw")
     return in_order.values_list("pk", flat=True)[:1]
-
-
-def publish_queue(project: Project, ranked: Queue) -> None:
-    """Replace the queue with these passage ids. What people hold stays theirs."""
-    Ranking(project, ranked).publish()
 
 
 def give_back(answer: Answer, user: User) -> None:

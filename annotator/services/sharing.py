@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
+import numpy as np
 from django.db import transaction
 from django.db.models import Case, Count, Exists, F, OuterRef, QuerySet, TextField, When
 from django.db.models.fields.json import KeyTextTransform
@@ -9,12 +10,14 @@ from django.db.models.functions import Cast
 from django.db.models.lookups import Exact
 
 from annotator.models import Answer, Import, Passage, Project, Side, Source, User
-from annotator.services.batches import take_turn
+from annotator.services.batches import take_turn, turn
+from annotator.services.catalogue import ids_of
 from annotator.services.errors import Refused
 from annotator.services.events import counted, record_event
 from annotator.services.finals import counting_answers, settle_all
 from annotator.services.jobs import request_job
 from annotator.services.leases import open_passages
+from modeling.types import Progress
 
 MOST_PEOPLE = 10
 MOST_KNOWN_PERCENT = 50
@@ -24,17 +27,26 @@ CHUNK = 2000
 
 def change_sharing(project: Project, *, by: User, **settings: int) -> None:
     """Set any of `answers_wanted`, `overlap_percent` and `known_percent`."""
-    with transaction.atomic():
-        take_turn(project)
-        if any(getattr(project, name) != value for name, value in settings.items()):
-            Project.objects.filter(pk=project.pk).update(**settings)
-            project.refresh_from_db()
-            record_event(project, by, _described(project))
-    # A chunk at a time, so that others go on labelling.
-    ids, last = project.passages.order_by("pk").values_list("pk", flat=True), 0
-    while chunk := list(ids.filter(pk__gt=last)[:CHUNK]):
-        apply_overlap(project, Passage.objects.filter(pk__in=chunk))
-        last = chunk[-1]
+    with turn(project):
+        project.refresh_from_db()
+        if all(getattr(project, name) == value for name, value in settings.items()):
+            return
+        Project.objects.filter(pk=project.pk).update(**settings)
+        project.refresh_from_db()
+        record_event(project, by, _described(project))
+        if project.passages.values("pk")[CHUNK : CHUNK + 1]:
+            request_job(project, "share")
+        else:
+            apply_overlap(project, project.passages.all())
+
+
+def share_every_passage(project: Project, progress: Progress) -> None:
+    """A chunk at a time, so that others go on labelling."""
+    ids = np.sort(ids_of(project.passages.all()))
+    for done in range(0, len(ids), CHUNK):
+        progress(done, len(ids))
+        chunk = Passage.objects.filter(pk__in=ids[done : done + CHUNK].tolist())
+        apply_overlap(project, chunk)
 
 
 def _described(project: Project) -> str:
@@ -51,19 +63,18 @@ def share_import(origin: Import) -> None:
         apply_overlap(origin.project, origin.passages.all())
 
 
-@transaction.atomic
 def apply_overlap(project: Project, passages: QuerySet[Passage]) -> None:
     """Make the passages want as many answers as the project's settings say.
 
     The draw's last digits choose: they are random, have no bearing on the order of the
     queue, and keep the chosen passages chosen when the share grows.
     """
-    take_turn(project)
-    project.refresh_from_db(fields=["answers_wanted", "overlap_percent"])
-    passages = passages.alias(lot=F("draw") % 100)
-    shared = passages.filter(lot__lt=project.overlap_percent)
-    _want(shared, project.answers_wanted)
-    _want(passages.filter(lot__gte=project.overlap_percent), 1)
+    with turn(project):
+        project.refresh_from_db(fields=["answers_wanted", "overlap_percent"])
+        passages = passages.alias(lot=F("draw") % 100)
+        shared = passages.filter(lot__lt=project.overlap_percent)
+        _want(shared, project.answers_wanted)
+        _want(passages.filter(lot__gte=project.overlap_percent), 1)
 
 
 def _want(passages: QuerySet[Passage], people: int) -> None:

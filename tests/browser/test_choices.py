@@ -4,10 +4,10 @@ from playwright.sync_api import expect
 
 from annotator.models import Role, Side
 from annotator.services.labels import label_names
-from annotator.services.leases import publish_queue
 from modeling.types import Guess, Prediction
 from tests.browser.actions import choose_by_typing, next_card, passage_shown, press
 from tests.factories import make_project, make_user, marks, numbered
+from tests.queueing import publish_queue
 
 
 @pytest.fixture

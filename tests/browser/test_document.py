@@ -4,11 +4,11 @@ from playwright.sync_api import expect
 
 from annotator.models import Role, Side, Worker
 from annotator.services.documents import chains_of, parts_of
-from annotator.services.leases import publish_queue
 from annotator.services.relabelling import merge_label
 from annotator.worker.runs import run_here, work_through
 from tests.browser.span_actions import drawn, mark, point_in
 from tests.factories import answer, import_rows
+from tests.queueing import publish_queue
 from tests.server import wait_until
 from tests.span_documents import FILLER, at, final_spans, passages_of, span_project
 

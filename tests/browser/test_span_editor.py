@@ -2,11 +2,11 @@ import pytest
 from playwright.sync_api import expect
 
 from annotator.models import Rule
-from annotator.services.leases import publish_queue
 from annotator.services.rules import save_rule
 from modeling.types import Prediction
 from tests.browser.span_actions import choose, drawn, mark, point_in, save
 from tests.factories import answer, marks
+from tests.queueing import publish_queue
 from tests.span_documents import at, final_spans, passages_of, span_project
 
 TEXT = "Maria Lindqvist's bank, the Bank of Uppsala, left Uppsala."

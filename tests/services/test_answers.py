@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from annotator.models import Source
 from annotator.services.answers import answers_by, submit_answer, withdraw_answer
 from annotator.services.errors import Refused
-from annotator.services.leases import publish_queue
 from annotator.services.status import progress_of
 from modeling.types import Prediction
 from tests.factories import answer, make_project, make_user, marks, numbered
@@ -16,6 +15,7 @@ from tests.queueing import (
     let_leases_expire,
     next_passage,
     passages_of,
+    publish_queue,
     want,
     work,
 )

@@ -3,11 +3,12 @@ import pytest
 from annotator.models import Role, Side
 from annotator.services.errors import Refused
 from annotator.services.known_answers import make_known
-from annotator.services.leases import lease_next, publish_queue
+from annotator.services.leases import lease_next
 from annotator.services.reserve import reserved_passages, scoring_passages
 from annotator.services.reviews import review
 from annotator.services.suggestions import show_suggestion
 from tests.factories import answer, make_user, marks
+from tests.queueing import publish_queue
 from tests.span_documents import DEED, at, final_spans, passages_of, span_project
 
 JSON = "application/json"

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from annotator.models import Item, Passage, Side
 from annotator.services.answers import withdraw_answer
-from annotator.services.leases import lease_next, publish_queue
+from annotator.services.leases import lease_next
 from annotator.services.reserve import reserved_passages
 from annotator.services.suggestions import suggestion_for
 from modeling.types import Prediction
@@ -24,6 +24,7 @@ from tests.queueing import (
     let_leases_expire,
     next_passage,
     passages_of,
+    publish_queue,
     want,
     work,
 )

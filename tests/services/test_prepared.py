@@ -14,11 +14,10 @@ from annotator.services.answers import withdraw_answer
 from annotator.services.changes import undo_change
 from annotator.services.finals import labelled_passages
 from annotator.services.labels import add_labels
-from annotator.services.leases import publish_queue
 from annotator.services.prepared import Prepared
 from annotator.services.status import progress_of
 from tests.factories import answer, import_rows, make_project, make_user, numbered
-from tests.queueing import passages_of
+from tests.queueing import passages_of, publish_queue
 
 pytestmark = pytest.mark.django_db
 

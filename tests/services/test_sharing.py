@@ -3,13 +3,14 @@ import pytest
 from annotator.models import Role, Side, Source
 from annotator.services.answers import answers_by, withdraw_answer
 from annotator.services.errors import Refused
+from annotator.services.jobs import INTERACTIVE
 from annotator.services.known_answers import add_known_answers
 from annotator.services.leases import lease_next
 from annotator.services.people import member_with, remove_member
 from annotator.services.sharing import assign, assigned_counts, change_sharing, unassign
 from annotator.services.suggestions import suggestion_for
 from annotator.services.team_report import report_on
-from annotator.worker.runs import run_here
+from annotator.worker.runs import run_here, work_through
 from tests.factories import answer, import_rows, make_project, make_user, numbered
 from tests.queueing import final_names, next_passage, passages_of, work
 
@@ -36,6 +37,17 @@ def test_the_chosen_share_gets_second_opinions_in_later_imports_too(lead):
     )
     change_sharing(project, by=lead, overlap_percent=50)
     assert fewer < shared(project)
+
+
+def test_a_large_project_is_shared_out_by_a_job(lead, monkeypatch):
+    monkeypatch.setattr("annotator.services.sharing.CHUNK", 4)
+    project = make_project(numbered(10), lead=lead)
+
+    change_sharing(project, by=lead, answers_wanted=2)
+    assert not shared(project)
+    work_through(INTERACTIVE)
+
+    assert len(shared(project)) == 10
 
 
 def test_overlap_reopens_what_one_person_answered_but_not_what_was_imported(lead):

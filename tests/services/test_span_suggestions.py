@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from annotator.models import Role, Rule, Side
 from annotator.services.answers import withdraw_answer
 from annotator.services.errors import Refused
-from annotator.services.leases import lease_next, publish_queue
+from annotator.services.leases import lease_next
 from annotator.services.relabelling import merge_label
 from annotator.services.rules import save_rule
 from annotator.services.suggestions import show_suggestion
@@ -13,6 +13,7 @@ from modeling.matching import PhraseMatcher
 from modeling.phrase_index import PhraseIndex
 from modeling.types import Prediction
 from tests.factories import answer, make_user, marks
+from tests.queueing import publish_queue
 from tests.span_documents import at, passages_of, span_project
 
 FIRST, SECOND = "Jan Kowalski mieszka tu.", "List od Jana Kowalskiego z 3/4/2021."

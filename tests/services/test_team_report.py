@@ -3,14 +3,13 @@ import pytest
 from annotator.models import Role, Source
 from annotator.services import team_report
 from annotator.services.answers import withdraw_answer
-from annotator.services.leases import publish_queue
 from annotator.services.reviews import review
 from annotator.services.suggestions import to_json
 from annotator.services.team_report import report_on
 from annotator.worker.runs import run_here
 from modeling.types import Prediction
 from tests.factories import answer, make_project, make_user, marks, numbered
-from tests.queueing import passages_of, work
+from tests.queueing import passages_of, publish_queue, work
 
 
 def answered(*people):

@@ -20,7 +20,7 @@ from annotator.services.invitations import invite
 from annotator.services.known_answers import make_known
 from annotator.services.label_searches import start_search
 from annotator.services.labels import change_label
-from annotator.services.leases import lease_next, publish_queue
+from annotator.services.leases import lease_next
 from annotator.services.projects import delete_project
 from annotator.services.reviews import review
 from annotator.services.targets import set_target
@@ -29,6 +29,7 @@ from annotator.services.versions import pin_version
 from annotator.worker.runs import run_here
 from modeling.types import Guess, Prediction
 from tests.factories import answer, make_project, make_user, marks
+from tests.queueing import publish_queue
 from tests.scored_projects import scored_team, topic_rows
 
 pytestmark = pytest.mark.django_db

@@ -1,5 +1,3 @@
-import threading
-
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -184,22 +182,6 @@ def test_near_duplicates_come_group_by_group(search, texts):
     work_through(INTERACTIVE)
 
     assert texts(project, duplicates=True) == [rows[at] for at in (0, 3, 1, 4)]
-
-
-@pytest.fixture
-def worker(transactional_db):
-    stop = threading.Event()
-
-    def work():
-        while not stop.wait(0.02):
-            work_through(INTERACTIVE)
-        connection.close()
-
-    sweep(INTERACTIVE)
-    thread = threading.Thread(target=work)
-    yield thread
-    stop.set()
-    thread.join()
 
 
 @pytest.mark.django_db(transaction=True)

@@ -1,0 +1,34 @@
+import json
+
+import pytest
+from django.core.files.base import ContentFile
+
+from annotator.formats.options import ReadOptions
+from annotator.services import import_previews
+from annotator.services.imports import receive_files
+from tests.factories import make_project
+
+SPANS = {"text": "To Tartu", "spans": [{"start": 3, "end": 8, "label": "a"}], "z": 1}
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(
+    ("task", "name", "content"),
+    [
+        ("classify", "rows.csv", "text;label;zone;age\nlate;a;N;3\n;b;S;4\n"),
+        ("spans", "rows.jsonl", json.dumps(SPANS)),
+    ],
+)
+def test_the_worker_gives_a_large_file_the_same_preview(
+    task, name, content, worker, monkeypatch
+):
+    file = ContentFile(content.encode(), name=name)
+    origin = receive_files(make_project(task=task), [file], author=None)
+    options = ReadOptions(text_columns=("text",))
+    here = import_previews.preview_import(origin, options)
+    monkeypatch.setattr(import_previews, "MOST_BYTES_HERE", 0)
+    worker.start()
+
+    there = import_previews.preview_import(origin, options)
+
+    assert here.records and repr(there) == repr(here)

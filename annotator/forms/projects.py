@@ -8,7 +8,7 @@ from annotator.services.projects import MAX_BATCH_SIZE, NAME_LENGTH
 EXAMPLES = {
     Project.Kind.CLASSIFY: "such as the reason for a complaint",
     Project.Kind.MULTILABEL: "such as every topic of an article",
-    Project.Kind.SPANS: "words inside a text, such as names and dates",
+    Project.Kind.SPANS: "words inside a text, such as people and dates",
 }
 
 

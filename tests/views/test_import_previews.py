@@ -31,4 +31,6 @@ def test_the_worker_gives_a_large_file_the_same_preview(
 
     there = import_previews.preview_import(origin, options)
 
-    assert here.records and repr(there) == repr(here)
+    assert there.to_json() == here.to_json()
+    assert there.choices == here.choices
+    assert repr(there.records[0].spans) == repr(here.records[0].spans)

@@ -17,10 +17,12 @@ from typing import Any
 
 from django.conf import settings
 from django.core.signals import request_finished
+from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from waitress.server import BaseWSGIServer, create_server
 
+from annotator.management.lanes import Lanes
 from annotator.urls.lazy import load_every_view
 
 THREADS = 16  # Each keeps a connection to the database.
@@ -50,11 +52,12 @@ class WebServer:
             **_proxy_options(),
             **where,
         )
-        self.sockets: list[socket.socket] = [
-            each.socket
-            for each in channels.values()
-            if isinstance(each, BaseWSGIServer)
-        ]
+        listeners = [s for s in channels.values() if isinstance(s, BaseWSGIServer)]
+        self.sockets: list[socket.socket] = [each.socket for each in listeners]
+        if connection.vendor == "sqlite":
+            lanes = Lanes(self._server.task_dispatcher)
+            for each in self._server, *listeners:
+                each.task_dispatcher = lanes
 
     @classmethod
     def inheriting(cls, descriptors: Sequence[int]) -> "WebServer":

@@ -9,15 +9,14 @@ import numpy as np
 from django.db.models import (
     BooleanField,
     ExpressionWrapper,
-    Func,
     Q,
     QuerySet,
-    TextField,
 )
 from numpy.typing import NDArray
 
 from annotator.models import Import, Passage, Project, Side
 from annotator.services.caching import Latest
+from annotator.services.database import Joined
 from annotator.services.prepared import Prepared, Slot, fetch
 from annotator.services.search_indexes import CELLS, WORDS, Subject, cell, open_indexes
 from annotator.services.testsets import passages_of_test_set
@@ -94,16 +93,7 @@ def _published_imports(project: Slot) -> QuerySet[Import, tuple[Any, ...]]:
     return imports.values_list("pk", "created_at", "passage_count", is_undone)
 
 
-class _Joined(Func):
-    template = "STRING_AGG(CAST(%(expressions)s AS TEXT), ',')"
-    output_field = TextField()
-
-    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
-        template = "GROUP_CONCAT(%(expressions)s)"
-        return self.as_sql(compiler, connection, template=template, **extra)
-
-
 def ids_of(rows: QuerySet[Any], field: str = "pk") -> Ids:
     """Fetched as one string, which is several times faster than a row for each."""
-    [joined] = fetch(rows.order_by().values_list(_Joined(field), flat=True)) or [""]
+    [joined] = fetch(rows.order_by().values_list(Joined(field), flat=True)) or [""]
     return np.fromstring(joined or "", dtype=np.int64, sep=",")

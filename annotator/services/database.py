@@ -9,9 +9,20 @@ from typing import Any
 from django.conf import settings
 from django.db import connection, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import Model
+from django.db.models import Func, Model, TextField
 
 _threads_queue = threading.Lock()
+
+
+class Joined(Func):
+    """All rows' values in one string, with commas between, in any order."""
+
+    template = "STRING_AGG(CAST(%(expressions)s AS TEXT), ',')"
+    output_field = TextField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        template = "GROUP_CONCAT(%(expressions)s)"
+        return self.as_sql(compiler, connection, template=template, **extra)
 
 
 def run_sql(database: BaseDatabaseWrapper, sql: str, values: list[Any]) -> list[Any]:

@@ -45,9 +45,13 @@ def take_seat(passage: Passage, user: User) -> Lease | None:
         rows.delete(surplus)
     if not room:
         return None
-    lease, *_ = free + _add_seats(passage, seats, how_many=room - len(free))
-    lease.passage = passage
-    rows.update(lease, holder=user, expires_at=expiry())
+    new = _new_seats(passage, seats, how_many=room - len(free))
+    lease, *_ = free + new
+    lease.passage, lease.holder, lease.expires_at = passage, user, expiry()
+    if free:
+        rows.update(lease, holder=user, expires_at=lease.expires_at)
+    for seat in new:
+        rows.insert(seat)
     return lease
 
 
@@ -80,10 +84,10 @@ def _lasts(seat: Lease, now: datetime) -> bool:
     return seat.expires_at is not None and seat.expires_at > now
 
 
-def _add_seats(passage: Passage, seats: list[Lease], *, how_many: int) -> list[Lease]:
+def _new_seats(passage: Passage, seats: list[Lease], *, how_many: int) -> list[Lease]:
     taken = {seat.seat for seat in seats}
     numbers = islice((n for n in count() if n not in taken), max(0, how_many))
     return [
-        rows.insert(Lease(project_id=passage.project_id, passage=passage, seat=number))
+        Lease(project_id=passage.project_id, passage_id=passage.pk, seat=number)
         for number in numbers
     ]

@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.db.models import QuerySet
-
-from annotator.models import Answer, Label, Lease, Passage, Role, Side, User
+from annotator.models import Answer, Lease, Passage, Role, Side, User
 from annotator.services.answers import last_answer_id
 from annotator.services.jobs import is_under_way
 from annotator.services.leases import lease_next
-from annotator.services.prepared import Prepared, Slot
+from annotator.services.picker import picker_labels
 from annotator.services.sent_back import starting_point
 from annotator.services.status import progress_of
 from annotator.services.suggestions import among, show_suggestion, suggestion_for
@@ -19,7 +17,8 @@ from modeling.types import Prediction, Task
 
 State = dict[str, Any]
 
-PICKER_FIELDS = ["id", "name", "description", "hue", "key", "group", "retired"]
+# A template is slow to find that a name is missing.
+BLANKS = dict.fromkeys(["correcting", "saved", "problem", "draft"], "")
 
 
 def _choice_state(
@@ -60,10 +59,14 @@ def leased_card(
     else:
         earlier = starting_point(lease.passage, request.user, request.role)
         card = passage_card(request, lease.passage, show_suggestion(lease), earlier)
-    return card | {
-        "progress": progress_of(project, request.role),
-        "last_answer": last_answer_id.first(request.user.pk, project),
-    }
+    return (
+        card
+        | BLANKS
+        | {
+            "progress": progress_of(project, request.role),
+            "last_answer": last_answer_id.first(request.user.pk, project),
+        }
+    )
 
 
 def correction_card(request: ProjectRequest, answer: Answer) -> dict[str, Any]:
@@ -90,17 +93,9 @@ def passage_card(
     }
 
 
-@Prepared
-def _picker_rows(project: Slot) -> QuerySet[Label, tuple[Any, ...]]:
-    labels = Label.objects.filter(project=project).order_by("group", "pk")
-    return labels.values_list(*PICKER_FIELDS)
-
-
 def picker_state(request: ProjectRequest) -> State:
-    """Retired labels come too, since earlier answers may have them."""
-    labels = _picker_rows(request.project)
     return {
         "task": request.project.task,
-        "labels": [dict(zip(PICKER_FIELDS, row, strict=True)) for row in labels],
+        "labels": picker_labels(request.project),
         "canCreateLabels": request.role >= Role.LEAD,
     }

@@ -22,6 +22,7 @@ Line = tuple[int, Sequence[str]]
 
 WORDS_A_SEGMENT = 1_500_000  # What is in memory at once, while an index is written.
 ALIGNMENT = 64
+FEW_WORDS = 200  # Their occurrences are quicker to copy a word at a time.
 
 
 class _Segment(NamedTuple):
@@ -35,22 +36,35 @@ class _Segment(NamedTuple):
 
     def lines_with(self, parts: Sequence[str]) -> Numbers:
         """The numbers of the lines in which consecutive words hold these parts."""
-        occurrences = self._occurrences(parts[0])
-        for offset, part in enumerate(parts[1:], 1):
-            wanted = self.places[occurrences] + offset
-            there = self.places[self._occurrences(part)]
-            occurrences = occurrences[np.isin(wanted, there, kind="table")]
+        first, *others = map(self._words_with, parts)
+        lines = self._occurrences(self.lines, first)
+        if others and len(lines):
+            places = self._occurrences(self.places, first)
+            follows = np.ones(len(lines), dtype=bool)
+            for offset, words in enumerate(others, 1):
+                there = np.zeros(
+                    len(self.places) + len(self.numbers) + offset, dtype=bool
+                )
+                there[self._occurrences(self.places, words)] = True
+                follows &= there[offset:].take(places)
+            lines = lines.compress(follows)
         found = np.zeros(len(self.numbers), dtype=bool)
-        found[self.lines[occurrences]] = True
-        return self.numbers[np.flatnonzero(found)]
+        found[lines] = True
+        return self.numbers.compress(found)
 
-    def _occurrences(self, part: str) -> NDArray[np.int64]:
-        words = self._words_with(np.frombuffer(part.encode(), dtype=np.uint8))
-        firsts, counts = self.firsts[words], self.firsts[words + 1] - self.firsts[words]
-        before = counts.cumsum() - counts
-        return np.repeat(firsts - before, counts) + np.arange(counts.sum())
+    def _occurrences(
+        self, column: NDArray[np.int32], words: NDArray[np.intp]
+    ) -> Numbers:
+        firsts, ends = self.firsts[words], self.firsts[words + 1]
+        if len(words) <= FEW_WORDS:
+            runs = [column[a:b] for a, b in zip(firsts, ends, strict=True)]
+            return np.concatenate([column[:0], *runs], dtype=np.int64)
+        counts = ends - firsts
+        places = np.repeat(ends - counts.cumsum(), counts) + np.arange(counts.sum())
+        return column[places].astype(np.int64)
 
-    def _words_with(self, needle: NDArray[np.uint8]) -> NDArray[np.intp]:
+    def _words_with(self, part: str) -> NDArray[np.intp]:
+        needle = np.frombuffer(part.encode(), dtype=np.uint8)
         rarest, *others = np.argsort(self.byte_counts[needle])
         places = max(0, len(self.vocabulary) - len(needle) + 1)
         hits = np.flatnonzero(self.vocabulary[rarest:][:places] == needle[rarest])

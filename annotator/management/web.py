@@ -25,7 +25,7 @@ from waitress.server import BaseWSGIServer, create_server
 from annotator.management.lanes import Lanes
 from annotator.urls.lazy import load_every_view
 
-THREADS = 16  # Each keeps a connection to the database.
+THREADS = 12  # Each keeps a connection to the database.
 CONNECTIONS = 900  # A browser keeps up to six. Most systems allow 1,024 open files.
 M_ARENA_MAX = -8  # From glibc's malloc.h.
 HEAD_START_SECONDS = 0.3

@@ -12,7 +12,7 @@ of_the_site = [
     endpoint("tokens/<int:token_id>/", "accounts.TokenDetail"),
     endpoint("join/", "accounts.Joining"),
     endpoint("accounts/<int:user_id>/reset-link/", "accounts.ResetLink"),
-    endpoint("schema/", "docs.schema", "schema"),
+    endpoint("schema/", "docs.OpenApiSchema", "schema"),
     endpoint("docs/", "docs.reference", "api-docs"),
     endpoint("projects/", "projects.ProjectList"),
     endpoint("projects/<int:project_id>/", "projects.ProjectDetail"),

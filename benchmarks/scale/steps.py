@@ -110,7 +110,7 @@ def time_pages(tool, addresses):
         fetch = partial(tool.lead.http.get, address)
         if not DOWNLOADS.search(address) and fetch().is_success:
             name = re.sub(r"/\d+/", "/N/", address)
-            pages[name] = percentiles(repeat(fetch, times=30, seconds=0.6))
+            pages[name] = percentiles(repeat(fetch, times=100, seconds=1))
     return pages
 
 

@@ -1,4 +1,5 @@
 from tempfile import TemporaryFile
+from unittest.mock import patch
 
 import pytest
 from hypothesis import example, given
@@ -12,11 +13,11 @@ from modeling.word_index import WordIndex, write_index
 letters = "ab é退款😀"
 
 
+@patch.object(word_index, "FEW_WORDS", 1)
 @given(st.lists(st.text(letters).map(fold)), st.text(letters, max_size=6).filter(fold))
 @example(["a ab a b", "b a", "b", "", "a b a"], "b a b")
 def test_the_index_finds_what_python_finds_across_its_segments(lines, typed):
-    with pytest.MonkeyPatch.context() as patch, TemporaryFile() as file:
-        patch.setattr(word_index, "WORDS_A_SEGMENT", 5)
+    with patch.object(word_index, "WORDS_A_SEGMENT", 5), TemporaryFile() as file:
         write_index(enumerate(map(str.split, lines)), file)
         index = WordIndex(file)
     part, numbered = fold(typed), list(enumerate(lines))

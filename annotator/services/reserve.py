@@ -99,6 +99,21 @@ def _move(passages: QuerySet[Passage], twins: QuerySet[Passage], side: Side) -> 
     passages.filter(item__draw__in=twins.values("item__draw")).update(side=side)
 
 
+def top_up_after_undo(project: Project) -> None:
+    """Only from imports that nobody has begun: what the queue leaves is not random."""
+    passages = project.passages.published()
+    by_people = project.answers.filter(author__isnull=False)
+    untouched = project.imports.filter(published=True, is_test_set=False).exclude(
+        pk__in=by_people.values("passage__origin")
+    )
+    is_offered = Exists(Offer.objects.filter(passage=OuterRef("pk")))
+    is_known = Q(final__isnull=False) | is_offered
+    for origin in untouched.filter(item_count__gt=0).order_by("pk"):
+        if count_reserved_texts(project) == ENOUGH_ITEMS:
+            return
+        _top_up(origin, passages.filter(~Q(origin=origin) | is_known))
+
+
 def _top_up(origin: Import, earlier: QuerySet[Passage]) -> None:
     project = origin.project
     have = count_reserved_texts(project)

@@ -16,6 +16,7 @@ from annotator.services.files import delete_folder
 from annotator.services.finals import recount, settle_all
 from annotator.services.imports import answers_of, file_names, folder_of, state_of
 from annotator.services.jobs import request_job
+from annotator.services.reserve import top_up_after_undo
 from annotator.services.search_indexes import drop_indexes
 from modeling.types import Progress, ignore_progress
 
@@ -91,6 +92,7 @@ def undo(origin: Import, progress: Progress = ignore_progress) -> None:
         origin.item_count, origin.passage_count = kept, origin.passages.count()
         origin.save()
         recount(Import.objects.filter(pk=origin.pk))
+        top_up_after_undo(origin.project)
         request_job(origin.project, "round")
     drop_indexes(origin)
     if not kept and origin.files:

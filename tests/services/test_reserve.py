@@ -72,6 +72,21 @@ def test_a_small_project_reserves_enough_for_a_score_and_duplicates_follow():
     )
 
 
+@pytest.mark.parametrize("begun", [False, True])
+def test_an_undo_refills_the_sample_from_an_import_that_nobody_has_begun(begun):
+    project = make_project()
+    wrong = import_rows(project, numbered(500, "wrong"))
+    right = import_rows(project, numbered(120))
+    own = right.passages.filter(side=Side.RESERVED).count()
+    if begun:
+        answer(right.passages.filter(side=Side.POOL).first(), make_user(project), "a")
+
+    undo(wrong)
+
+    assert own < 20
+    assert reserve.count_reserved_texts(project) == (own if begun else 30)
+
+
 def test_a_small_late_import_does_not_fill_the_sample():
     project = make_project(numbered(70), reserve=True)
 

@@ -8,9 +8,9 @@ Each finished run is kept under benchmarks/results/peers, and is not made again.
 import argparse
 import json
 import sys
+import time
 from itertools import cycle
 from pathlib import Path
-from statistics import median
 
 from benchmarks.texts import sheet, true_labels
 from benchmarks.timing import crowd, percentiles, print_table, repeat, rounded
@@ -28,23 +28,29 @@ ROWS = [
     ("List page, ms", "list", "median", False),
     ("Search, ms", "search", "median", False),
     ("Start to first page, ms", "start", "median", False),
+    ("Start to an item, signed in, ms", "resume", "median", False),
 ]
 
 
 def measure(kind, venv, items, seconds):
     labels = sorted(set(true_labels()))
     with kind.installed(venv) as tool:
-        starts = []
-        while len(starts) < STARTS - 1 and sum(starts) < seconds:
-            with tool.running() as start:
-                starts.append(start)
-        with tool.running() as start:
+        with tool.running():
             tool.create_project(labels)
             tool.import_csv(sheet(items))
             team = [tool.add_annotator(f"annotator{n}") for n in range(ANNOTATORS)]
             tool.wait_until_ready()
             figures = time_steps(tool, team, items, seconds)
-    return figures | {"start": {"median": 1000 * median([*starts, start])}}
+        pages, cards = zip(*(time_start(tool) for _ in range(STARTS)), strict=True)
+    return figures | {"start": percentiles(pages), "resume": percentiles(cards)}
+
+
+def time_start(tool):
+    """Milliseconds until the sign-in page, and until the lead has an item again."""
+    with tool.running() as start:
+        started = time.perf_counter()
+        next(tool.work(tool.lead))
+        return 1000 * start, 1000 * (start + time.perf_counter() - started)
 
 
 def time_steps(tool, team, items, seconds):

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -36,15 +36,15 @@ class Child(NamedTuple):
 
 
 @contextmanager
-def supervised(
-    children: Sequence[Child], *, after: Callable[[], None]
-) -> Iterator[None]:
-    """They start once `after` has returned, and the caller waits for neither."""
+def supervised(children: Sequence[Child], *, after: threading.Event) -> Iterator[None]:
+    """They start once `after` is set, and the caller waits for neither."""
     running: list[subprocess.Popen[bytes]] = []
     stopping = threading.Event()
 
     def keep_alive() -> None:
-        after()
+        while not after.wait(0.1):
+            if stopping.is_set():
+                return
         running.extend(child.start() for child in children)
         while not stopping.wait(CHECK_SECONDS):
             for place, child in enumerate(children):

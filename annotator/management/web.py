@@ -30,7 +30,7 @@ CONNECTIONS = 900  # A browser keeps up to six. Most systems allow 1,024 open fi
 M_ARENA_MAX = -8  # From glibc's malloc.h.
 HEAD_START_SECONDS = 0.3
 
-_has_answered = threading.Event()
+_has_answered, has_loaded = threading.Event(), threading.Event()
 
 
 class WebServer:
@@ -68,18 +68,14 @@ class WebServer:
         self._server.run()
 
 
-def let_the_first_page_out() -> None:
-    """Whoever is waiting for the server to come up should have the cores first."""
-    _has_answered.wait(HEAD_START_SECONDS)
-
-
 def _load_the_rest() -> None:
-    let_the_first_page_out()
+    _has_answered.wait(HEAD_START_SECONDS)  # Someone may be waiting for a first page.
     try:
         load_every_view()
     finally:
         gc.freeze()  # Or a request now and then waits for a sweep of all of Django.
         gc.enable()
+        has_loaded.set()
 
 
 def _note_an_answer(**_: Any) -> None:

@@ -4,6 +4,7 @@ Importing them all takes longer than the rest of the server's start.
 """
 
 import threading
+import time
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -37,8 +38,10 @@ class LazyView:
 
 
 def load_every_view() -> None:
-    for dotted_name in _dotted_names:
+    """Pages first, since people wait for those."""
+    for dotted_name in sorted(_dotted_names, key=lambda name: ".api." in name):
         _load(dotted_name)
+        time.sleep(0.0001)  # The lock is not fair: let a waiting request have it.
 
 
 @cache

@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from annotator.management.base import HandfulCommand
 from annotator.management.processes import Child, end_with_parent, supervised
-from annotator.management.web import WebServer, let_the_first_page_out, shared_counters
+from annotator.management.web import WebServer, has_loaded, shared_counters
 from annotator.services.accounts import needs_admin, setup_token
 from annotator.services.errors import Refused
 from annotator.services.jobs import QUEUES
@@ -60,7 +60,7 @@ class Command(HandfulCommand):
             children = [_sibling_of(server)] * (processes - 1)
             if not no_workers:
                 children += [Child(["worker", q, "--until-input-ends"]) for q in QUEUES]
-            with supervised(children, after=let_the_first_page_out):
+            with supervised(children, after=has_loaded):
                 port = server.sockets[0].getsockname()[1]
                 self._announce(settings.PUBLIC_URL or f"http://{host}:{port}")
                 server.run()

@@ -5,10 +5,8 @@ import os
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
 from annotator.monitoring.logs import facts
@@ -16,7 +14,6 @@ from annotator.monitoring.logs import facts
 logger = logging.getLogger(__name__)
 
 CHECK_SECONDS = 2
-AUTOGROUP_TRIES = 10
 
 
 class Child(NamedTuple):
@@ -31,7 +28,7 @@ class Child(NamedTuple):
             [sys.executable, "-P", "-m", "annotator", *self.arguments],
             stdin=subprocess.PIPE,
             pass_fds=self.descriptors,
-            start_new_session=True,  # Ctrl-C reaches only us, and we stop the children.
+            process_group=0,  # Ctrl-C reaches only us, and we stop the children.
         )
 
 
@@ -73,20 +70,3 @@ def end_with_parent() -> None:
         os._exit(0)  # An unfinished job is run again, so there is nothing to wait for.
 
     threading.Thread(target=exit_at_end_of_input, daemon=True).start()
-
-
-def give_way(niceness: int) -> None:
-    """Let other processes, such as the annotator's browser, have the cores first."""
-    os.nice(niceness)
-    # Linux first shares the cores among sessions, each with a niceness of its own.
-    if os.getsid(0) != os.getpid():
-        return  # This one is the terminal's, and not ours to slow.
-    for _ in range(AUTOGROUP_TRIES):
-        try:
-            Path("/proc/self/autogroup").write_text(str(niceness))
-        except BlockingIOError:  # The whole machine may make one change in 0.1 s.
-            time.sleep(0.1)
-            continue
-        except OSError:
-            pass  # This system has no such thing.
-        return

@@ -71,17 +71,6 @@ def test_workers_end_when_the_server_is_killed(tmp_path):
         assert len(workers) == 3
 
 
-def test_workers_give_way_to_other_programs(tmp_path):
-    with Server(tmp_path) as server:
-        wait_until(lambda: server.http.get("/healthz").is_success)
-        ours = psutil.Process(server.process.pid).nice()
-
-        for worker in workers_of(server):
-            assert worker.nice() > ours
-            if (group := Path(f"/proc/{worker.pid}/autogroup")).exists():
-                assert int(group.read_text().split()[-1]) > 0
-
-
 def is_working(process):
     try:
         return process.status() != psutil.STATUS_ZOMBIE

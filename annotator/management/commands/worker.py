@@ -9,13 +9,13 @@ from typing import Any
 from django.conf import settings
 
 from annotator.management.base import HandfulCommand
-from annotator.management.processes import end_with_parent, give_way
+from annotator.management.processes import end_with_parent
 from annotator.services.jobs import INTERACTIVE, QUEUES, ROUNDS, SLOW
 from annotator.worker.housekeeping import keep_house_forever
 from annotator.worker.turns import THREADS
 
 # Pages come first, then quick rounds, then whatever can wait.
-NICENESS = {INTERACTIVE: 2, ROUNDS: 5, SLOW: 10}
+NICENESS = {INTERACTIVE: 2, ROUNDS: 5, SLOW: 15}
 
 
 class Command(HandfulCommand):
@@ -30,7 +30,7 @@ class Command(HandfulCommand):
         )
 
     def handle(self, queue: str, until_input_ends: bool, **options: Any) -> None:
-        give_way(NICENESS[queue])
+        os.nice(NICENESS[queue])
         from annotator.worker.tasks import app
         from annotator.worker.watches import sweep_forever, watch_forever
 

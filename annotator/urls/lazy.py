@@ -48,7 +48,7 @@ def load_every_view() -> None:
 def _load(dotted_name: str) -> Callable[..., HttpResponseBase]:
     with _importing:
         found = import_string(dotted_name)
-    return found.as_view() if isinstance(found, type) else found
+    return found.as_view() if hasattr(found, "as_view") else found
 
 
 def lazy_path(

@@ -20,13 +20,13 @@ app.conf.update(
     task_publish_retry=False,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
-    worker_prefetch_multiplier=1,
+    # No limit: a worker at its limit is deaf until Celery has acknowledged a message,
+    # which may take 2 s, or never happen if the broker restarts.
+    worker_prefetch_multiplier=0,
     worker_redirect_stdouts=False,
 )
 if not settings.BROKER_URL:
     app.conf.broker_transport_options = {"polling_interval": 0.02}
-    # Or a message may wait 2 s, until Celery's loop acknowledges the one before.
-    app.conf.worker_prefetch_multiplier = 0
 
 _sender = ThreadPoolExecutor(max_workers=1, thread_name_prefix="broker")
 
@@ -40,5 +40,5 @@ def _send(queue: str) -> None:
     try:
         app.send_task(WORK_TASK, args=[queue], queue=queue)
     except Exception as error:
-        # The job's row is saved, and the sweeper will send again.
+        # The job's row is saved, and a sweep will find it.
         logger.warning("The broker cannot be reached: %s", error)

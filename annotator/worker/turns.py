@@ -19,6 +19,8 @@ def waiting_in_turn(queue: str, *, beside: Collection[Job] = ()) -> list[int]:
     First come those of the project with the fewest running, and then of the one whose
     last turn was longest ago.
     """
+    if len(beside) >= THREADS.get(queue, 1):
+        return []
     jobs = Job.objects.filter(kind__in=kinds_on(queue))
     busy = {(job.project_id, job.kind) for job in beside}
     threads = Counter(job.project_id for job in beside)

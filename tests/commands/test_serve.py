@@ -100,11 +100,14 @@ def test_the_loop_runs_on_postgresql_and_redis_and_outlives_their_restart(tmp_pa
         broker.stop()
         for _ in range(10):
             answer_one(server)
+        meanwhile = server.wait_until_idle(1)["model"]
         broker.start()
+        for _ in range(10):
+            answer_one(server)
 
         status = server.wait_until_idle(1)
-        assert (status["labelled"], status["jobs"]) == (22, [])
-        assert status["model"] > before
+        assert (status["labelled"], status["jobs"]) == (32, [])
+        assert status["model"] > meanwhile > before
     assert not list(tmp_path.glob("*.sqlite3"))
 
 

@@ -49,3 +49,10 @@ def test_one_projects_long_jobs_leave_a_thread_for_the_others(queue):
     theirs = request_job(make_project(), kinds[0])
 
     assert claim_next(queue, beside=running) == theirs
+
+
+def test_a_worker_starts_no_more_jobs_than_it_has_threads():
+    for _ in range(2):
+        request_job(make_project(), "round")
+
+    assert claim_next("rounds", beside=[claim_next("rounds")]) is None

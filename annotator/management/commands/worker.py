@@ -38,13 +38,15 @@ class Command(HandfulCommand):
         warnings.filterwarnings("ignore", "You're running the worker with superuser")
         if until_input_ends:
             end_with_parent()
-        threading.Thread(target=sweep_forever, args=[queue], daemon=True).start()
+        ready = threading.Event()
+        threading.Thread(target=sweep_forever, args=[queue, ready], daemon=True).start()
         if not settings.BROKER_URL:
             threading.Thread(target=watch_forever, args=[queue], daemon=True).start()
         threading.Thread(target=keep_house_forever, daemon=True).start()
         if queue == ROUNDS:  # So that the first round does not wait for torch.
             import_module("modeling.classifiers.learner")
             gc.freeze()  # Sweeping torch's objects takes 0.3 s, at times under a lock.
+        ready.set()
         app.Worker(
             queues=[queue],
             hostname=f"{queue}-{os.getpid()}@%h",

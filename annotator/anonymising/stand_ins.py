@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from annotator.anonymising.identifiers import NUMBER_LABELS
+from annotator.anonymising.identifiers import NUMBER_LABELS, OTHER_NUMBER
 from annotator.anonymising.places import Place, names_people
 
 # Which of Faker's providers suits a label, by its name.
@@ -23,8 +23,9 @@ TRIES = 20
 
 def _key(label: str, mention: str) -> tuple[str, str]:
     words = unicodedata.normalize("NFKC", mention).casefold()
-    is_number = label in NUMBER_LABELS
-    return label, re.sub(r"\W", "", words) if is_number else " ".join(words.split())
+    if label in NUMBER_LABELS:  # The words around it may give it another kind.
+        return OTHER_NUMBER, re.sub(r"\W", "", words)
+    return label, " ".join(words.split())
 
 
 class Placeholders:

@@ -2,12 +2,13 @@
 
 import re
 
-# Judgments and administrative orders are left out: theirs lead to the parties.
+# Judgments and orders are left out, as their numbers lead to the parties. So are words
+# that may name those or a personal record: "act", "decree" and "decreto" alone.
 _KINDS_OF_LAW = (
-    r"leis?|lc|decretos?|medida provis[óo]ria|mp|emenda|resolu[çc][ãa]o|s[úu]mula"
-    r"|ley(?:es)?|legge|lois?|d[ée]cret|laws?|acts?|decrees?|regulations?|directives?"
-    r"|regulamento|reglamento|regolamento|r[èe]glement|dire[ct]{1,2}iva"
-    r"|gesetz|verordnung|richtlinie"
+    r"leis?|decretos? (?:legislativo|federal|estadual|distrital|municipal)"
+    r"|medida provis[óo]ria|emenda|s[úu]mula|ley(?:es)?|legge|lois?"
+    r"|regulations?|directives?|regulamento|reglamento|regolamento|r[èe]glement"
+    r"|dire[ct]{1,2}iva|gesetz|verordnung|richtlinie"
 )
 _QUALIFIER = (
     r"complementar|federal|estadual|distrital|municipal|constitucional|legislativo"
@@ -19,10 +20,18 @@ _STATUTE = rf"{_SERIAL}/(?:{_YEAR}|\d\d)|{_YEAR}/[1-9]\d{{0,3}}"
 # What may stand between the word and the number: "Leis n.º 8.666/1993 e".
 _INTRODUCTION = re.compile(
     rf"(?i)\b(?:{_KINDS_OF_LAW})\b"
-    rf"(?:[\s.,()°º]|(?:{_QUALIFIER}|e|y|et|and|und)(?![a-z])|(?:{_STATUTE})(?!\d))*+\Z"
+    rf"(?:[ \xa0.()°º]|(?:{_QUALIFIER}|e|y|et|and|und)(?![a-z])"
+    rf"|(?:{_STATUTE})(?!\d)(?: ?,)?)*+\Z"
 )
+# "Lei", "Ley" and "Lois" are people's names too.
+_AFTER_A_NAME = re.compile(
+    r"\b(?!(?i:[dn]?[ao]s?|l[ae]s?|pelas?|decreto)\b)[A-Z]\w*\.? \Z"
+)
+_NAME = re.compile(r"(?i)(?:lei|ley|lois?)\b")
 
 
 def cites_statute(number: str, before: str) -> bool:
     """It takes both a statute's shape and, just before it, a word for a law."""
-    return bool(re.fullmatch(_STATUTE, number) and _INTRODUCTION.search(before))
+    if not (re.fullmatch(_STATUTE, number) and (law := _INTRODUCTION.search(before))):
+        return False
+    return not (_NAME.match(law[0]) and _AFTER_A_NAME.search(before[: law.start()]))

@@ -87,7 +87,7 @@ def test_dates_amounts_and_short_numbers_stay(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "Nos termos da Lei 8.666/1993 e da MP n.º 2.200-2/2001.",
+        "Nos termos da Lei 8.666/1993 e da Medida Provisória n.º 2.200-2/2001.",
         "As Leis nºs 8.666/1993, 10.520/2002 e 13.015/14.",
         "O Decreto-Lei n . 5.452/1943 e a LEI COMPLEMENTAR Nº 109/2001.",
         "Under Regulation (EU) 2016/679 and Regulation (EC) No 1907/2006.",
@@ -103,6 +103,14 @@ def test_the_number_of_a_law_stays(text):
         ("Pela lei, o processo 1.234/2015 segue.", "1.234/2015"),
         ("Ask Mr Law 2012-3456.", "2012-3456"),
         ("Ask Zhang Lei 030/1999.", "030/1999"),
+        ("Ask Zhang Lei 36110/97.", "36110/97"),
+        ("Ask Lei, 36110/97.", "36110/97"),
+        ("Signed: Lei\n2019/4512", "2019/4512"),
+        ("Birth act no. 1234/1987", "1234/1987"),
+        ("The divorce decree no. 12345/2018", "12345/2018"),
+        ("Il decreto n. 1234/2019 del Tribunale", "1234/2019"),
+        ("Inquérito MP nº 12.345/2019", "12.345/2019"),
+        ("My mother-in-law (no. 36110/97)", "36110/97"),
         ("Lei 8.666/1993, 390.533.447-05", "390.533.447-05"),
     ],
 )

@@ -23,6 +23,10 @@ def test_repeats_parts_and_other_cases_of_a_name_are_replaced():
     )
 
 
+def test_a_number_keeps_its_stand_in_wherever_it_stands():
+    assert hidden("Tel. 4815162, again 4815162") == "Tel. [PHONE_1], again [PHONE_1]"
+
+
 def test_inflected_forms_from_other_items_are_replaced():
     mentions = [("Kowalski", "person"), ("Москва", "city")]
 

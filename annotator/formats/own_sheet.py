@@ -17,9 +17,10 @@ SUFFIXES = {
 
 
 def write(source: Source, addition: Addition, export: Export) -> Iterator[bytes]:
-    if source.suffix in (".xlsx", ".xlsm") and own_workbook.is_workbook(source.file):
+    is_excel = source.suffix in (".xlsx", ".xlsm")
+    if is_excel and own_workbook.can_widen(source.file, addition.table.sheet):
         return own_workbook.write(source.file, addition, export)
-    if addition.table.sheet:
+    if addition.table.sheets:
         export.tally.say(
             "Only this sheet's values were kept. An .xlsx keeps everything."
         )

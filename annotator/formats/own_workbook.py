@@ -10,7 +10,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import IO, Any
-from xml.etree.ElementTree import fromstring
+from xml.etree.ElementTree import ParseError, fromstring
 
 from annotator.formats.export import Export, blocks_of
 from annotator.formats.tables import Addition, column_letters, column_number
@@ -40,11 +40,13 @@ _SPANS = re.compile(rb"""\sspans=["'][^"']*["']""")
 _number = cache(lambda letters: column_number(letters.decode()))
 
 
-def is_workbook(file: IO[bytes]) -> bool:
-    if not zipfile.is_zipfile(file):
+def can_widen(file: IO[bytes], sheet: str) -> bool:
+    """The reader also takes other formats, and XML that Excel would not."""
+    try:
+        with zipfile.ZipFile(file) as book:
+            return _path_of(book, sheet).lower() in map(str.lower, book.namelist())
+    except (zipfile.BadZipFile, LookupError, ParseError, StopIteration, ValueError):
         return False
-    with zipfile.ZipFile(file) as book:
-        return WORKBOOK in book.namelist()
 
 
 def write(file: IO[bytes], addition: Addition, export: Export) -> Iterator[bytes]:

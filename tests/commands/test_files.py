@@ -1,5 +1,6 @@
 import gzip
 
+import openpyxl
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -117,3 +118,18 @@ def test_an_export_named_gz_is_gzipped(handful, tmp_path):
 
     table = gzip.decompress((tmp_path / "out.csv.gz").read_bytes())
     assert table.endswith(b"1,Late,late\r\n")
+
+
+def test_a_workbook_with_macros_is_not_saved_under_a_name_that_excel_refuses(
+    handful, tmp_path
+):
+    (book := openpyxl.Workbook()).active.append(["text"])
+    book.active.append(["It is bent"])
+    book.save(tmp_path / "a.xlsm")
+    handful("import", "Mail", "a.xlsm")
+
+    with pytest.raises(CommandError, match=r"Name the file \.xlsm"):
+        handful("export", "Mail", "--format", "spreadsheet", "-o", "out.xlsx")
+    handful("export", "Mail", "--format", "spreadsheet", "-o", "out.xlsm")
+
+    assert [path.name for path in tmp_path.glob("out*")] == ["out.xlsm"]

@@ -9,12 +9,13 @@ from django.db import transaction
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from annotator.formats.records import UNSTORABLE
+from annotator.formats.records import UNSTORABLE, FormatError
 from annotator.services.errors import Refused
 from annotator.services.labels import define_labels, read_pasted
 from modeling.matching import PatternError, find_pattern
 from tests.factories import answer, make_project, make_user
-from tests.file_helpers import exported
+from tests.file_helpers import exported, import_file
+from tests.formats.reading_helpers import read
 from tests.fuzz import targets
 from tests.services.test_archives import restore
 
@@ -98,6 +99,21 @@ def test_any_pasted_list_gives_labels_or_a_refusal(db, text):
         else:
             assert all(label.name.strip("\ufeff ") == label.name for label in labels)
             assert not UNSTORABLE.search("".join(label.name for label in labels))
+        transaction.set_rollback(True)
+
+
+@settings(patient, max_examples=150)
+@given(data=st.data())
+def test_a_changed_workbook_that_was_imported_comes_back_or_is_refused(db, data):
+    members = next(targets.members_of(c) for name, _, c in files() if name == "a.xlsx")
+    name = data.draw(st.sampled_from([n for n in sorted(members) if "/work" in n]))
+    changed = targets.with_member(members, name, data.draw(mutated(members[name])))
+
+    with transaction.atomic():
+        with suppress(Refused, FormatError):
+            import_file(project := make_project(), changed, "a.xlsx")
+            back = exported(project, "spreadsheet")
+            assert read(back, "b.xlsx", "classify").records
         transaction.set_rollback(True)
 
 

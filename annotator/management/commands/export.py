@@ -90,6 +90,8 @@ class Command(HandfulCommand):
             else progress_bar("Exporting") as progress
         ):
             download = download_of(project, options, progress)
+            if download.name.endswith(".xlsm") and name_given.endswith(".xlsx"):
+                raise Refused("This workbook keeps its macros. Name the file .xlsm.")
             if output:
                 chunks = download.chunks()
                 _save(

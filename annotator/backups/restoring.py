@@ -51,6 +51,8 @@ def _restore(archive: zipfile.ZipFile, scratch: Path, step: Steps) -> None:
     secret_key = archive.read(layout.SECRET_KEY) if has_key else None
     step("Unpacking the database")
     archive.extract(layout.DATABASE, scratch)
+    if secret_key:  # A migration may have to read what it signed.
+        archive.extract(layout.SECRET_KEY, scratch)
     upgrade_database(scratch)
     with ExitStack() as undo:
         _copy_files(archive, undo, step("Copying the files"))

@@ -9,14 +9,17 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from django.contrib.auth import BACKEND_SESSION_KEY, HASH_SESSION_KEY, SESSION_KEY
+from django.contrib.sessions.backends.db import SessionStore
 from django.core.management import call_command
+from django.test import override_settings
 
 import modeling
-from annotator.models import Project
+from annotator.models import Project, User
 from annotator.services.methods import parts_of
 from tests import daemons
 from tests.releases.contents import exported, in_float32
-from tests.server import environment, handful
+from tests.server import Server, environment, handful
 
 HERE = Path(__file__).parent
 TOLERANCE = 0.002  # Of a confidence.
@@ -111,6 +114,35 @@ def test_its_database_is_migrated_when_a_backup_of_it_is_restored(release):
         result = handful(release / "new", "restore", backup, env=env)
 
     assert result.stdout == "Restored 3 projects and 2 accounts.\n", result.stderr
+
+
+@pytest.mark.parametrize("release", ["0.2.0"], indirect=True)
+@pytest.mark.parametrize("by_backup", [False, True])
+def test_people_stay_signed_in(release, by_backup):
+    data = release / "data"
+    (data / "secret-key").write_text(key := "k" * 50)
+    [[(user, password), *_]] = rows_of(
+        data, ["SELECT id, password FROM annotator_user"]
+    ).values()
+    with override_settings(SECRET_KEY=key):
+        session = {
+            SESSION_KEY: str(user),
+            BACKEND_SESSION_KEY: "django.contrib.auth.backends.ModelBackend",
+            HASH_SESSION_KEY: User(password=password).get_session_auth_hash(),
+        }
+        row = "s" * 32, SessionStore().encode(session), "2999-01-01 00:00:00"
+    with closing(sqlite3.connect(data / "handful.sqlite3")) as database, database:
+        database.execute("INSERT INTO django_session VALUES (?, ?, ?)", row)
+    if by_backup:
+        with zipfile.ZipFile(backup := release / "backup.zip", "w") as archive:
+            archive.writestr("handful-backup.json", '{"format": 1}')
+            for name in "handful.sqlite3", "secret-key":
+                archive.write(data / name, name)
+        handful(data := release / "new", "restore", backup, check=True)
+
+    with Server(data, "--no-workers") as server:
+        server.http.cookies.set("handful_session", row[0])
+        assert server.http.get("/account/").status_code == 200
 
 
 @after_the_first

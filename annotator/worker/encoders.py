@@ -1,14 +1,15 @@
 """A tuned or pretrained encoder is named by its folder in the storage."""
 
 import logging
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from django.db import transaction
 
 from annotator.models import Project
 from annotator.services.encoders import give_up_encoder, is_stored, pretraining_behind
-from annotator.services.files import delete_subfolders
+from annotator.services.files import delete_subfolders, listing
 from annotator.services.mirrors import forget_mirror, path_of
+from annotator.services.outages import Passing
 from annotator.services.pretraining import latest_pretraining, pretrain_again
 from annotator.services.versions import kept_versions
 from annotator.worker.checksums import is_whole, store_with_checksum
@@ -28,6 +29,10 @@ def local_encoder(name: str) -> str:
     forget_mirror(name)  # It may be only this machine's copy that is damaged.
     if folder := _whole_folder(name):
         return str(folder)
+    if not any(
+        listing(str(PurePosixPath(name).parents[1]))
+    ):  # Say, an unmounted share.
+        raise Passing("The worker cannot find any of this project's files.")
     _set_aside(name)
     raise EncoderUnavailable(
         "The files of this project's own language model are damaged or missing, so "

@@ -9,6 +9,7 @@ from django.core.files.storage import default_storage
 from annotator.models import Project
 from annotator.services.errors import Refused
 from annotator.services.mirrors import path_of
+from annotator.services.outages import Passing
 from annotator.services.pretraining import (
     other_encoder,
     start_pretraining,
@@ -115,3 +116,18 @@ def test_a_damaged_copy_of_a_bucket_s_encoder_is_fetched_again(
     weights = Path(local_encoder(name), "model.safetensors")
 
     assert weights.read_bytes() == (original / "model.safetensors").read_bytes()
+
+
+def test_nothing_is_set_aside_while_all_the_files_are_out_of_reach(tmp_path):
+    project = topic_project()
+    name = stored(project, tmp_path / "encoder")
+    Project.objects.update(wanted_encoder=ENGLISH, tuned_encoder=name)
+    folder = Path(default_storage.path(project.folder))
+    shutil.move(folder, tmp_path / "unmounted")
+
+    with pytest.raises(Passing, match="cannot find any"):
+        local_encoder(name)
+
+    shutil.move(tmp_path / "unmounted", folder)
+    assert Project.objects.get().tuned_encoder == name
+    assert local_encoder(name) == str(path_of(name))

@@ -28,7 +28,7 @@ class Lanes:
         self._held_up_at = math.inf
 
     def add_task(self, channel: Any) -> None:
-        # Nobody joins the queue behind a slow answer, which may be another project's.
+        # Once an answer has proved slow, later ones go round it.
         if _is_answer(channel.requests[0]) and time.monotonic() < self._held_up_at:
             self._answers.add_task(_Task(partial(self._serve, channel), channel.cancel))
         else:

@@ -30,7 +30,7 @@ CONNECTIONS = 900  # A browser keeps up to six. Most systems allow 1,024 open fi
 M_ARENA_MAX = -8  # From glibc's malloc.h.
 HEAD_START_SECONDS = 0.3
 
-_has_answered, has_loaded = threading.Event(), threading.Event()
+_has_responded, has_loaded = threading.Event(), threading.Event()
 
 
 class WebServer:
@@ -38,7 +38,7 @@ class WebServer:
         from annotator.wsgi import application
 
         connection_created.connect(_keep_the_cache_small)
-        request_finished.connect(_note_an_answer)
+        request_finished.connect(_note_a_response)
         _share_one_heap()
         channels: dict[int, Any] = {}
         self._server = create_server(
@@ -69,7 +69,7 @@ class WebServer:
 
 
 def _load_the_rest() -> None:
-    _has_answered.wait(HEAD_START_SECONDS)  # Someone may be waiting for a first page.
+    _has_responded.wait(HEAD_START_SECONDS)  # Someone may be waiting for a first page.
     try:
         load_every_view()
     finally:
@@ -78,9 +78,9 @@ def _load_the_rest() -> None:
         has_loaded.set()
 
 
-def _note_an_answer(**_: Any) -> None:
-    _has_answered.set()
-    request_finished.disconnect(_note_an_answer)
+def _note_a_response(**_: Any) -> None:
+    _has_responded.set()
+    request_finished.disconnect(_note_a_response)
 
 
 @contextmanager

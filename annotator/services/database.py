@@ -1,17 +1,17 @@
-import fcntl
-import os
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache, lru_cache
+from contextlib import contextmanager, nullcontext
+from functools import lru_cache
 from typing import Any
 
-from django.conf import settings
 from django.db import connection, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Func, Model, TextField
 
-_threads_queue = threading.Lock()
+PAUSE_SECONDS = 0.02
+
+_sqlite_queue = threading.Lock()
 
 
 class Joined(Func):
@@ -47,18 +47,14 @@ def _for_sqlite(sql: str) -> str:
 @contextmanager
 def queued_transaction() -> Iterator[None]:
     """SQLite has no queue: those who find it locked sleep, for longer at each try."""
-    with ExitStack() as stack:
-        if connection.vendor == "sqlite" and not connection.in_atomic_block:
-            stack.enter_context(_threads_queue)
-            fcntl.flock(_processes_queue(), fcntl.LOCK_EX)
-            stack.callback(fcntl.flock, _processes_queue(), fcntl.LOCK_UN)
-        with transaction.atomic():
-            yield
+    waits = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with _sqlite_queue if waits else nullcontext(), transaction.atomic():
+        yield
 
 
-@cache
-def _processes_queue() -> int:
-    return os.open(settings.DATA_DIR / "write.lock", os.O_CREAT | os.O_RDWR, 0o600)
+def let_others_write() -> None:
+    """Between the transactions of a long job, or those who wait would never get in."""
+    time.sleep(PAUSE_SECONDS)
 
 
 def refresh_statistics(*models: type[Model]) -> None:

@@ -207,7 +207,7 @@ def _predicted(predictions: Table, query: Query) -> Ids:
     # Sorting the pairs as numbers takes a third of the memory of `argsort`.
     pairs = np.empty(wanted.sum(), dtype=[("passage", "<u4"), ("key", "<f4")])
     pairs["passage"], pairs["key"] = passages[wanted], confidence[wanted]
-    if query.order == "surest":
+    if query.order == "surest":  # A positive float's bits are in its own order.
         np.invert(bits := pairs["key"].view("<u4"), out=bits)
     pairs.view("<u8").sort()
     return pairs["passage"]

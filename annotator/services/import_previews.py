@@ -14,7 +14,7 @@ from annotator.formats.records import FormatError, Record, Span
 from annotator.models import Import
 from annotator.services.errors import Refused
 from annotator.services.imports import opened
-from annotator.services.jobs import ask_worker
+from annotator.services.jobs import INTERACTIVE, ask_worker, silent_queues
 from annotator.services.labels import name_key
 from modeling.types import Task
 
@@ -49,9 +49,12 @@ def preview_import(origin: Import, options: ReadOptions) -> Preview:
     """Of several files, the first stands for them all."""
     if not (origin.files and default_storage.exists(origin.files[0]["path"])):
         raise Refused("This import's files are no longer kept. Upload them again.")
-    if default_storage.size(origin.files[0]["path"]) <= MOST_BYTES_HERE:
+    is_small = default_storage.size(origin.files[0]["path"]) <= MOST_BYTES_HERE
+    if is_small or INTERACTIVE in silent_queues():  # The import can wait for a worker.
         return preview_here(origin, options)
-    reply = ask_worker(origin.project, "peek", origin=origin.pk, **asdict(options))
+    reply = ask_worker(
+        origin.project, "preview-import", origin=origin.pk, **asdict(options)
+    )
     return Preview.from_json(reply)
 
 

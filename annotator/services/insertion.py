@@ -53,22 +53,24 @@ def insert_rows(
     quote = connection.ops.quote_name
     columns = [quote(str(f.column)) for f in [*map(fields.__getitem__, names), *others]]
     target = f"{quote(model._meta.db_table)} ({', '.join(columns)})"
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        if connection.vendor == "postgresql":
-            with cursor.cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row + tail)
-        else:
-            # Binding is most of the cost, so what is safe to spell out is spelt out.
-            slots = ["%s"] * len(names) + [_literal(value) for value in tail]
-            bound = tuple(value for value in tail if _literal(value) == "%s")
-            for some in batched(rows, ROWS_AT_ONCE):
-                values = ", ".join([f"({', '.join(slots)})"] * len(some))
-                given = list(chain.from_iterable(row + bound for row in some))
-                # OR FAIL needs no journal of its own: the transaction undoes it.
-                run_sql(
-                    connection, f"INSERT OR FAIL INTO {target} VALUES {values}", given
-                )
+    if connection.vendor == "postgresql":
+        with (
+            connection.cursor() as cursor,
+            connection.wrap_database_errors,
+            cursor.cursor.copy(f"COPY {target} FROM STDIN") as copy,
+        ):
+            for row in rows:
+                copy.write_row(row + tail)
+        return
+    # Binding is most of the cost, so what is safe to spell out is spelt out.
+    slots = ", ".join(["%s"] * len(names) + [_literal(value) for value in tail])
+    bound = tuple(value for value in tail if _literal(value) == "%s")
+    for some in batched(rows, ROWS_AT_ONCE):
+        # OR FAIL needs no journal of its own: the transaction undoes it.
+        sql = f"INSERT OR FAIL INTO {target} VALUES " + ", ".join(
+            [f"({slots})"] * len(some)
+        )
+        run_sql(connection, sql, list(chain.from_iterable(row + bound for row in some)))
 
 
 def _literal(value: Any) -> str:

@@ -33,8 +33,8 @@ class Kind:
 
 KINDS = {
     "import": Kind("Importing", INTERACTIVE, "annotator.worker.imports.import_files"),
-    "peek": Kind(
-        "Previewing",
+    "preview-import": Kind(
+        "Reading the file",
         INTERACTIVE,
         "annotator.worker.import_previews.preview_large_file",
         shown=False,
@@ -146,7 +146,7 @@ def _waiting(project: Slot, kind: Slot, subject: Slot) -> QuerySet[Job]:
 
 
 def ask_worker(project: Project, kind: str, **options: Any) -> Any:
-    """Wait for the result of a short job that needs a model. Not in a transaction."""
+    """Wait for the result of a short job. Not in a transaction."""
     if KINDS[kind].queue in silent_queues():
         raise Refused("No worker is running. `handful serve` starts the workers.")
     job = request_job(project, kind, subject=uuid4().hex, options=options)

@@ -31,14 +31,11 @@ from annotator.services.suggestions import offer_of, suggestion_for, to_json
 
 def lease_next(project: Project, user: User) -> Lease | None:
     """Return the passage that the user holds, else lease the most useful free one."""
-    if _waits_for_an_import(project):
-        return None  # Else each look walks the import's hidden rows, and holds it up.
     with turn(project):
-        lease = (
-            _renew(project, user)
-            or _lease_known_answer(project, user)
-            or _lease_work(project, user)
-        )
+        lease = _renew(project, user)
+        # Else each look walks the import's hidden rows, and holds it up.
+        if lease is None and not _waits_for_an_import(project):
+            lease = _lease_known_answer(project, user) or _lease_work(project, user)
         if lease is None:
             close_batch(project)  # What is left is not for them, so it may never fill.
         return lease

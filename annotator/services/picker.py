@@ -1,7 +1,6 @@
 """A project's labels as the editors' picker takes them, which is with every card."""
 
 from functools import lru_cache
-from operator import itemgetter
 from typing import Any
 
 import orjson
@@ -31,4 +30,4 @@ def _parsed(rows: str) -> list[dict[str, Any]]:
     labels = [dict(zip(FIELDS, row, strict=True)) for row in orjson.loads(f"[{rows}]")]
     for label in labels:
         label["retired"] = bool(label["retired"])  # SQLite gives a number.
-    return sorted(labels, key=itemgetter("group", "id"))
+    return sorted(labels, key=lambda label: (label["group"].casefold(), label["id"]))

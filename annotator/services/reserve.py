@@ -11,10 +11,12 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from annotator.models import Answer, Import, Offer, Passage, Project, Side, Source
 from annotator.services.testsets import (
     adopt_test_set,
+    ids_of_test_sets,
     pardon_pretrainings,
     passages_of_test_set,
     withhold_twins,
 )
+from annotator.services.unlearning import unlearn
 from modeling.scoring.intervals import MIN_PASSAGES, Estimate
 
 DRAWS = 2**63
@@ -100,7 +102,17 @@ def _move(passages: QuerySet[Passage], twins: QuerySet[Passage], side: Side) -> 
 
 
 def top_up_after_undo(project: Project) -> None:
-    """Only from imports that nobody has begun: what the queue leaves is not random."""
+    """If too few texts are left for a score. Models may have read the new ones.
+
+    Only from imports that nobody has begun: what the queue leaves is not random.
+    """
+    had = count_reserved_texts(project)
+    if (
+        had >= MIN_PASSAGES
+        or project.pretrainings.exists()
+        or ids_of_test_sets(project)
+    ):
+        return
     passages = project.passages.published()
     by_people = project.answers.filter(author__isnull=False)
     untouched = project.imports.filter(published=True, is_test_set=False).exclude(
@@ -109,9 +121,9 @@ def top_up_after_undo(project: Project) -> None:
     is_offered = Exists(Offer.objects.filter(passage=OuterRef("pk")))
     is_known = Q(final__isnull=False) | is_offered
     for origin in untouched.filter(item_count__gt=0).order_by("pk"):
-        if count_reserved_texts(project) == ENOUGH_ITEMS:
-            return
         _top_up(origin, passages.filter(~Q(origin=origin) | is_known))
+    if count_reserved_texts(project) > had:
+        unlearn(project, first_item=0)
 
 
 def _top_up(origin: Import, earlier: QuerySet[Passage]) -> None:

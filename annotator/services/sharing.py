@@ -12,6 +12,7 @@ from django.db.models.lookups import Exact
 from annotator.models import Answer, Import, Passage, Project, Side, Source, User
 from annotator.services.batches import take_turn, turn
 from annotator.services.catalogue import ids_of
+from annotator.services.database import let_others_write
 from annotator.services.errors import Refused
 from annotator.services.events import counted, record_event
 from annotator.services.finals import counting_answers, settle_all
@@ -29,11 +30,13 @@ def change_sharing(project: Project, *, by: User, **settings: int) -> None:
     """Set any of `answers_wanted`, `overlap_percent` and `known_percent`."""
     with turn(project):
         project.refresh_from_db()
-        if all(getattr(project, name) == value for name, value in settings.items()):
+        if any(getattr(project, name) != value for name, value in settings.items()):
+            Project.objects.filter(pk=project.pk).update(**settings)
+            project.refresh_from_db()
+            record_event(project, by, _described(project))
+        if not settings.keys() - {"known_percent"}:
             return
-        Project.objects.filter(pk=project.pk).update(**settings)
-        project.refresh_from_db()
-        record_event(project, by, _described(project))
+        # Even if nothing changed, so that saving again finishes what a job did not.
         if project.passages.values("pk")[CHUNK : CHUNK + 1]:
             request_job(project, "share")
         else:
@@ -47,6 +50,7 @@ def share_every_passage(project: Project, progress: Progress) -> None:
         progress(done, len(ids))
         chunk = Passage.objects.filter(pk__in=ids[done : done + CHUNK].tolist())
         apply_overlap(project, chunk)
+        let_others_write()
 
 
 def _described(project: Project) -> str:

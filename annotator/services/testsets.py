@@ -1,9 +1,10 @@
 """An imported test set, which scores the model in place of the reserved sample."""
 
-from django.db.models import Min, QuerySet
+from django.db.models import QuerySet
 
 from annotator.models import Import, Passage, Project, Side
 from annotator.services.errors import Refused
+from annotator.services.undone_texts import undone_twins
 from annotator.services.unlearning import unlearn
 
 
@@ -32,8 +33,10 @@ def withhold_twins(origin: Import) -> None:
     project = origin.project
     in_test = passages_of_test_set(project).values("item__draw")
     twins = project.passages.filter(side=Side.POOL, item__draw__in=in_test)
-    if origin.is_test_set and (first := twins.aggregate(first=Min("item"))["first"]):
-        unlearn(project, first_item=first)
+    if origin.is_test_set:
+        present = twins.order_by("item").values_list("item", flat=True)[:1]
+        if learnt := [*present, *undone_twins(origin)]:
+            unlearn(project, first_item=min(learnt))
     project.leases.filter(passage__in=twins, holder=None).delete()
     twins.update(side=Side.RESERVED, assignee=None)
 

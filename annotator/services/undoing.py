@@ -1,6 +1,5 @@
 """Taking an import out again: one that came in, or the rows of one that did not."""
 
-import time
 from functools import partial
 from typing import Any
 
@@ -10,6 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotator.formats.export import batched
 from annotator.models import Answer, Import, Item, Source, User
 from annotator.services.batches import take_turn
+from annotator.services.database import let_others_write
 from annotator.services.errors import Refused
 from annotator.services.events import record_event
 from annotator.services.files import delete_folder
@@ -18,11 +18,10 @@ from annotator.services.imports import answers_of, file_names, folder_of, state_
 from annotator.services.jobs import request_job
 from annotator.services.reserve import top_up_after_undo
 from annotator.services.search_indexes import drop_indexes
+from annotator.services.undone_texts import remember_texts
 from modeling.types import Progress, ignore_progress
 
-# Each batch is a transaction. SQLite has no queue, so others need a pause to get in.
-DELETED_AT_ONCE = 500
-PAUSE_SECONDS = 0.02
+DELETED_AT_ONCE = 500  # In one transaction.
 
 
 def discard_rows(origin: Import) -> None:
@@ -39,7 +38,8 @@ def _delete_in_batches(
     ids = list(rows.values_list("pk", flat=True))
     for done in range(0, len(ids), DELETED_AT_ONCE):
         progress(done, len(ids))
-        time.sleep(PAUSE_SECONDS if done else 0)
+        if done:
+            let_others_write()
         # The filter is applied again, since someone may just have answered.
         with transaction.atomic():
             rows.filter(pk__in=ids[done : done + DELETED_AT_ONCE]).only("pk").delete()
@@ -63,6 +63,7 @@ def take_back(origin: Import, *, by: User | None = None) -> None:
 
 def undo(origin: Import, progress: Progress = ignore_progress) -> None:
     """Remove an import's items and labels, but no item that has been answered since."""
+    remember_texts(origin)
     since = (
         Answer.objects.filter(passage__item=OuterRef("pk"), skipped=False)
         .exclude(source=Source.MODEL)
@@ -81,7 +82,7 @@ def undo(origin: Import, progress: Progress = ignore_progress) -> None:
             passages = list(answers.values_list("passage", flat=True))
             answers.delete()
             settle_all(passages)
-        time.sleep(PAUSE_SECONDS)
+        let_others_write()
     with transaction.atomic():
         take_turn(origin.project)
         # A label that the lead has since written about is theirs.

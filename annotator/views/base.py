@@ -58,5 +58,7 @@ def project_view(needs: Role) -> Callable[[View], View]:
 def go_back(request: ProjectRequest) -> HttpResponseBase:
     page = request.headers.get("Referer", "")
     ours = url_has_allowed_host_and_scheme(page, allowed_hosts=request.get_host())
-    target = page if ours else request.project.get_absolute_url()
+    # Sending a page that refuses back to itself would never end.
+    is_loop = request.method == "GET" and page.endswith(request.get_full_path())
+    target = page if ours and not is_loop else request.project.get_absolute_url()
     return HttpResponseClientRedirect(target) if request.htmx else redirect(target)

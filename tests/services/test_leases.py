@@ -300,6 +300,18 @@ def test_waiting_for_an_import_does_not_walk_its_hidden_rows(
     assert cost_of(partial(lease_next, project, user)) < 1000
 
 
+def test_an_undone_answer_comes_back_although_a_draft_import_lies_about(db):
+    project = make_project(numbered(1))
+    passage, (first, second) = project.passages.get(), people(project, 2)
+    answer(passage, first, "a")
+    late = answer(passage, second, "a")
+    project.imports.create()
+
+    withdraw_answer(late)
+
+    assert lease_next(project, second).passage == passage
+
+
 def test_second_opinions_are_given_out_while_an_import_runs(db):
     project = make_project(numbered(1))
     want(project, 2)

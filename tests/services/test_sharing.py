@@ -45,6 +45,8 @@ def test_a_large_project_is_shared_out_by_a_job(lead, monkeypatch):
 
     change_sharing(project, by=lead, answers_wanted=2)
     assert not shared(project)
+    project.jobs.all().delete()  # As an archive would leave them behind.
+    change_sharing(project, by=lead, answers_wanted=2)
     work_through(INTERACTIVE)
 
     assert len(shared(project)) == 10

@@ -8,7 +8,7 @@ from annotator.services.sharing import assign, assigned_counts
 from annotator.worker import working_sample
 from annotator.worker.runs import run_here
 from annotator.worker.workspace import workspace_of
-from tests.factories import import_as_test
+from tests.factories import import_as_test, import_rows, numbered
 
 
 def test_an_assigned_copy_is_taken_back_and_stays_out_of_a_sampled_pool(
@@ -46,3 +46,19 @@ def test_a_model_that_read_a_test_text_unlabelled_is_never_scored_on_it(inbox):
 
     assert inbox.versions.get().saw_test_texts
     assert inbox.versions.get().scores is None
+
+
+@pytest.mark.parametrize("comes_back", [False, True])
+def test_a_model_that_learnt_an_undone_import_is_not_scored_on_its_texts(
+    inbox, comes_back
+):
+    label = inbox.labels.earliest("pk").name
+    rows = [{"text": text, "labels": [label]} for text in numbered(10)]
+    mistake = import_rows(inbox, rows)
+    run_here(inbox, "round")
+    run_here(inbox, "undo-import", subject=mistake.pk)
+
+    others = [{"text": "another", "labels": [label]}]
+    import_rows(inbox, rows if comes_back else others, is_test_set=True)
+
+    assert inbox.versions.get().saw_test_texts == comes_back

@@ -198,6 +198,8 @@ def test_a_long_document_takes_no_more_queries_than_a_short_one(
         answer(passage, lead, ("person", passage.start, passage.start + 5))
     reader = Reader(client, project, lead)
 
+    client.get(reader.page)  # The first also asks what the database can do.
+
     with django_assert_max_num_queries(20):
         assert client.get(reader.page).status_code == 200
 

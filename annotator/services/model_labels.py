@@ -7,7 +7,7 @@ score, and their passages stay in the queue.
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from annotator.models import (
     Answer,
@@ -77,9 +77,10 @@ def standing_of(project: Project) -> Standing:
 def _count_answered(project: Project) -> int:
     """All but `the_rest`, which can be a million where these are a few thousand."""
     by_people = project.answers.current().exclude(source=Source.MODEL)
-    return (
-        Passage.objects.published().filter(pk__in=by_people.values("passage")).count()
-    )
+    # An import's answers bear its time, which spares a look at each one's passage.
+    hidden = project.imports.filter(published=False).values("created_at")
+    shown = by_people.exclude(source=Source.IMPORT, created_at__in=hidden)
+    return shown.aggregate(count=Count("passage", distinct=True))["count"]
 
 
 def terms_for(project: Project, percent: int) -> tuple[ModelVersion, Thresholds]:

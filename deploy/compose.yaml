@@ -61,10 +61,12 @@ services:
   rounds:
     <<: *handful
     command: worker rounds
+    cpu_shares: 256 # Of the usual 1024, so that answers come before training.
 
   slow:
     <<: *handful
     command: worker slow
+    cpu_shares: 32
 
   database:
     <<: *service

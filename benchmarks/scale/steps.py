@@ -37,6 +37,8 @@ FILTERS = [
 
 class Installation(HandfulAtRest):
     database_url = ""
+    # In one session, as under `handful serve`. Linux weighs niceness only within one.
+    grouping = {"process_group": 0}
 
     def environment(self):
         ours = {"DJANGO_SETTINGS_MODULE": "annotator.settings"}

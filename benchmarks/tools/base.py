@@ -42,6 +42,7 @@ class Tool(ABC):
     name: ClassVar[str]
     first_page: ClassVar[str]
     csrf_cookie: ClassVar[str] = "csrftoken"
+    grouping: ClassVar[dict[str, Any]] = {"start_new_session": True}
     lead: Browser
 
     def __init__(self, home: Path, venv: Path | None = None) -> None:
@@ -83,7 +84,7 @@ class Tool(ABC):
                 env=self.environment(),
                 stdout=log,
                 stderr=log,
-                start_new_session=True,
+                **self.grouping,
             )
         try:
             yield process

@@ -57,7 +57,7 @@ def _any_hidden_import(project: Slot) -> QuerySet[Import, int]:
 @Prepared
 def _any_partly_answered(project: Slot) -> QuerySet[Passage, int]:
     begun = Passage.objects.filter(PARTLY_ANSWERED, project=project)
-    return begun.values_list("pk", flat=True)[:1]
+    return begun.order_by("side", "draw").values_list("pk", flat=True)[:1]  # By index.
 
 
 def _renew(project: Project, user: User) -> Lease | None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from stdnum import iban, luhn
 
-from annotator.anonymising.statutes import cites_statute
+from annotator.anonymising.statutes import YEAR, cites_statute
 from annotator.formats.records import Span
 
 KINDS = {
@@ -32,7 +32,6 @@ PERSONAL_NUMBERS = """
     tr.tckimlik ua.rntrc us.itin us.ssn za.idnr
 """
 
-_YEAR = r"(?:19|20)\d\d"
 _EMAIL = re.compile(
     r"[\w.%+'-]{1,64}(?:[@＠]| @ |%40| ?[\[(]at[\])] ?)"
     r"(?:[\w-]{1,63}(?:\.| ?[\[(]dot[\])] ?)){1,10}\w{2,}"
@@ -56,9 +55,9 @@ _AFTER_PHONE = re.compile(
 )
 _CARD = re.compile(r"\d{13,19}|\d{4}(\D)\d{4,6}\1\d{4}.*")
 # Files and cases have a year, a check digit or a thousands point. Phones have none.
-_FILED = re.compile(rf"[/.]{_YEAR}(?!\d)|\D\d\Z|\A\d{{1,3}}\.\d{{3}}[-/]")
-_DAY = rf"(?:{_YEAR}[-./][01]?\d[-./][0-3]?\d|[0-3]?\d[-./][0-3]?\d[-./]{_YEAR})"
-_PERIOD = re.compile(rf"{_DAY} ?[-–/ ] ?{_DAY}|{_YEAR} ?[-–/ ] ?{_YEAR}")
+_FILED = re.compile(rf"[/.]{YEAR}(?!\d)|\D\d\Z|\A\d{{1,3}}\.\d{{3}}[-/]")
+_DAY = rf"(?:{YEAR}[-./][01]?\d[-./][0-3]?\d|[0-3]?\d[-./][0-3]?\d[-./]{YEAR})"
+_PERIOD = re.compile(rf"{_DAY} ?[-–/ ] ?{_DAY}|{YEAR} ?[-–/ ] ?{YEAR}")
 _DATE = re.compile(
     r"(?:\d{4}([-./])\d\d?\1\d\d?|[0-3]?\d([-./])[0-3]?\d\2(?:19|20)\d\d)(?: \d\d?)?"
 )

@@ -15,8 +15,8 @@ _QUALIFIER = (
     r"|org[áa]nica|e[ucg]|ue|ce|nºs|n°s|no?s?|nr|n[úu]mero|number"
 )
 _SERIAL = r"(?:[1-9]\d?\.\d{3}|[1-9]\d{0,4})(?:-\d\d?)?"
-_YEAR = r"(?:19|20)\d\d"
-_STATUTE = rf"{_SERIAL}/(?:{_YEAR}|\d\d)|{_YEAR}/[1-9]\d{{0,3}}"
+YEAR = r"(?:19|20)\d\d"
+_STATUTE = rf"{_SERIAL}/(?:{YEAR}|\d\d)|{YEAR}/[1-9]\d{{0,3}}"
 # What may stand between the word and the number: "Leis n.º 8.666/1993 e".
 _INTRODUCTION = re.compile(
     rf"(?i)\b(?:{_KINDS_OF_LAW})\b"

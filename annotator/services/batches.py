@@ -1,21 +1,24 @@
 """Taking turns on a project's queue, and asking for a round after each batch."""
 
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any
 
+from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from annotator.models import Project
 from annotator.services import rows
-from annotator.services.database import queued_transaction
 from annotator.services.jobs import request_job
 from annotator.services.prepared import Prepared, Slot
 
 _COUNTERS = ["answers_given", "answers_at_last_round", "needs_second_label"]
 
 _taking_its_turn: ContextVar[Project | None] = ContextVar("turn", default=None)
+# SQLite has no queue: those who find it locked sleep, for longer at each try.
+_sqlite_queue = threading.Lock()
 
 
 def take_turn(project: Project) -> None:
@@ -41,7 +44,8 @@ def turn(project: Project) -> Iterator[None]:
     if _taking_its_turn.get() is project:
         yield
         return
-    with queued_transaction():
+    waits = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with _sqlite_queue if waits else nullcontext(), transaction.atomic():
         take_turn(project)
         outer = _taking_its_turn.set(project)
         try:

@@ -1,7 +1,6 @@
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -10,8 +9,6 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Func, Model, TextField
 
 PAUSE_SECONDS = 0.02
-
-_sqlite_queue = threading.Lock()
 
 
 class Joined(Func):
@@ -42,14 +39,6 @@ def run_sql(database: BaseDatabaseWrapper, sql: str, values: list[Any]) -> list[
 @lru_cache(maxsize=256)
 def _for_sqlite(sql: str) -> str:
     return sql % (("?",) * sql.count("%s"))
-
-
-@contextmanager
-def queued_transaction() -> Iterator[None]:
-    """SQLite has no queue: those who find it locked sleep, for longer at each try."""
-    waits = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with _sqlite_queue if waits else nullcontext(), transaction.atomic():
-        yield
 
 
 def let_others_write() -> None:

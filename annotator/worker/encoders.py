@@ -29,9 +29,8 @@ def local_encoder(name: str) -> str:
     forget_mirror(name)  # It may be only this machine's copy that is damaged.
     if folder := _whole_folder(name):
         return str(folder)
-    if not any(
-        listing(str(PurePosixPath(name).parents[1]))
-    ):  # Say, an unmounted share.
+    project_folder = str(PurePosixPath(name).parents[1])
+    if not any(listing(project_folder)):  # Say, an unmounted share.
         raise Passing("The worker cannot find any of this project's files.")
     _set_aside(name)
     raise EncoderUnavailable(

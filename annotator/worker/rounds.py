@@ -17,7 +17,7 @@ from annotator.services.methods import is_left_to_job, quick_method, slow_method
 from annotator.services.mistakes import search_if_due
 from annotator.services.prepared import Prepared, Slot
 from annotator.services.ranking import Ranking
-from annotator.services.sent_back import sent_back_first
+from annotator.services.sent_back import Queue, sent_back_first
 from annotator.worker.passages import IDS_AT_ONCE
 from annotator.worker.runs import Run
 from annotator.worker.scoring import score_after_round
@@ -26,11 +26,9 @@ from annotator.worker.training import Training, seed_of
 from annotator.worker.versions import add_version, pinned_model, prune_models
 from annotator.worker.workspace import Workspace
 from modeling.loop import run_round
-from modeling.types import Answers, Model, Prediction, Rows
+from modeling.types import Answers, Model, Rows
 
 MIN_QUEUE = 100
-
-Queue = list[tuple[int, Prediction | None]]
 
 
 def run_quick_round(run: Run) -> dict[str, Any]:

@@ -194,9 +194,8 @@ def _lifts(probabilities: Vectors, targets: Vectors) -> Vectors:
 def _undiscovered(targets: Vectors, trust: Vectors) -> float:
     """A class with a trusted name needs no discovering."""
     unnamed = 1 - trust.sum() / targets.shape[1]
-    sizes = np.r_[
-        targets.sum(axis=0), 1
-    ]  # As if one more answer had been of a new one.
+    # As if one more answer had been of a new class.
+    sizes = np.r_[targets.sum(axis=0), 1]
     return float(unnamed * chance_of_new_class(sizes, sizes.sum()))
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from annotator.samples import messages
+from modeling.pretraining import small
 from tests.factories import answer, make_project, make_user
 
 LABELS = list(messages.LABELS)
@@ -18,3 +19,10 @@ def inbox(lead):
     for place, passage in enumerate(project.passages.order_by("pk")[:24]):
         answer(passage, lead, LABELS[place % 4])
     return project
+
+
+@pytest.fixture
+def tiny(monkeypatch):
+    """An encoder that is pretrained from scratch is as small as can be."""
+    monkeypatch.setattr(small, "WIDTH", 48)
+    monkeypatch.setattr(small, "LAYERS", 1)

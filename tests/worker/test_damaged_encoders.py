@@ -23,13 +23,7 @@ from modeling.encoders.catalog import ENGLISH
 from modeling.pretraining import small
 from tests.experiments import kill_the_worker, topic_project, topic_rows, work_once
 
-pytestmark = pytest.mark.django_db
-
-
-@pytest.fixture(autouse=True)
-def tiny(monkeypatch):
-    monkeypatch.setattr(small, "WIDTH", 48)
-    monkeypatch.setattr(small, "LAYERS", 1)
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("tiny")]
 
 
 def stored(project, folder):

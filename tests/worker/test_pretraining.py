@@ -24,17 +24,10 @@ from annotator.worker import pretraining
 from annotator.worker.bundles import write_bundle
 from annotator.worker.runs import run_here
 from modeling.encoders.catalog import ENGLISH
-from modeling.pretraining import small
 from tests.experiments import kill_the_worker, topic_project, topic_rows, work_once
 from tests.factories import import_as_test, import_rows, make_project, make_user
 
-pytestmark = pytest.mark.django_db
-
-
-@pytest.fixture(autouse=True)
-def tiny(monkeypatch):
-    monkeypatch.setattr(small, "WIDTH", 48)
-    monkeypatch.setattr(small, "LAYERS", 1)
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("tiny")]
 
 
 @pytest.fixture
